@@ -9,6 +9,7 @@ mod optimality;
 mod package;
 mod shapes;
 mod unusual;
+mod unusual_distances;
 
 use super::Job;
 
@@ -23,5 +24,6 @@ pub const JOBS: &[&[Job]] = &[
     shapes::JOBS,
     command::JOBS,
     package::JOBS,
+    unusual_distances::JOBS,
     unusual::JOBS,
 ];
