@@ -53,6 +53,17 @@ impl<'a, P: Space> Problem<'a, P> {
         }
     }
 
+    /// The length of the longest string.
+    pub fn longest(&self) -> usize {
+        let lengths = self.strings.iter().map(|string| string.len());
+        lengths.max().unwrap_or(0)
+    }
+
+    /// The number of symbols in all the strings.
+    pub fn size(&self) -> usize {
+        self.strings.iter().map(|string| string.len()).sum()
+    }
+
     /// The weighted sum of the distances from `candidate` to each string.
     pub fn sod(&self, candidate: &[P::Symbol]) -> Result<f64, Error> {
         let targets = self.space.targets(&self.strings, self.run)?;

@@ -5,7 +5,7 @@
 //!   kernels are compiled once, whatever the caller's symbol type.
 //! - [`Lanes`] puts one string in each lane of a vector.
 //! - [`Run`] says how a call runs: threads, [`SimdLevel`], progress and cancelling.
-//! - [`fits_in_memory`] lets large work be refused before an allocation fails.
+//! - [`fits_in_memory`] and [`Run::reserve`] let large work be refused before an allocation fails.
 //!
 //! ```
 //! use seq_batch::{Alphabet, Lanes};
@@ -34,6 +34,6 @@ pub use alphabet::Alphabet;
 pub use corpus::Corpus;
 pub use lanes::{Lanes, longest_first};
 pub use level::{SimdLevel, UnknownLevel};
-pub use memory::fits_in_memory;
+pub use memory::{Reservation, fits_in_memory};
 pub use run::{Cancelled, Observer, Run};
 pub use sequence::{Sequence, Symbol};

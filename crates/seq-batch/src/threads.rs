@@ -8,6 +8,7 @@ use std::time::Duration;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::Run;
+use crate::memory::Awaited;
 
 const POLL: Duration = Duration::from_millis(20);
 
@@ -56,10 +57,13 @@ pub(crate) fn map<T, W, R: Send, E: Send>(
 fn broadcast(run: Run<'_>, worker: &(dyn Fn() + Sync)) {
     let threads = run.thread_count();
     if rayon::current_thread_index().is_some() {
-        return rayon::scope(|scope| {
+        let _waiting = rayon::in_place_scope(|scope| {
             (1..threads).for_each(|_| scope.spawn(|_| worker()));
             worker();
+            // Until the scope ends, this thread may take up any other task.
+            Awaited::new()
         });
+        return;
     }
     let Some(pool) = pool(threads) else {
         return worker();

@@ -49,9 +49,8 @@ pub(crate) fn median(
     problem: &Problem<'_, Numbered<'_>>,
     ending: Ending,
 ) -> Result<(Vec<u32>, f64), Error> {
-    let lengths = || problem.strings.iter().map(|string| string.len());
-    let longest = lengths().max().unwrap_or(0);
-    let cells = longest as f64 * lengths().sum::<usize>() as f64;
+    let longest = problem.longest();
+    let cells = longest as f64 * problem.size() as f64;
     if cells > MOST_CELLS {
         return Err(Error::Limit(format!(
             "the greedy median needs {cells:.1e} cells (the longest length times the total \

@@ -1,9 +1,10 @@
 //! What the search refuses: strings and lengths past a limit, and work that memory cannot hold.
 
 use edit_core::Space;
-use seq_batch::fits_in_memory;
+use seq_batch::{Reservation, fits_in_memory};
 
-use super::sweep::{LANES, MOST_SHARES};
+use super::Searchable;
+use super::sweep::{BLOCK_BYTES, LANES, MOST_SHARES};
 use crate::Error;
 use crate::problem::Problem;
 
@@ -16,12 +17,7 @@ pub(super) fn check_limits<P: Space>(
     problem: &Problem<'_, P>,
     length: Option<usize>,
 ) -> Result<(), Error> {
-    let longest = problem
-        .strings
-        .iter()
-        .map(|string| string.len())
-        .max()
-        .unwrap_or(0);
+    let longest = problem.longest();
     if longest > MOST_SYMBOLS {
         return Err(Error::Limit(format!(
             "a string has {longest} symbols; the search takes at most {MOST_SYMBOLS}"
@@ -38,12 +34,29 @@ pub(super) fn check_limits<P: Space>(
 
 pub(super) fn check_memory(bytes: usize) -> Result<(), Error> {
     if fits_in_memory(bytes) {
-        return Ok(());
+        Ok(())
+    } else {
+        Err(no_memory(bytes))
     }
-    Err(Error::Limit(format!(
+}
+
+/// Reserves the memory of a scorer and its tables.
+pub(super) fn reserve<P: Searchable>(problem: &Problem<'_, P>) -> Result<Reservation, Error> {
+    let longest = problem.longest();
+    let tables = (longest.saturating_pow(2)).saturating_mul(P::bytes_per_cell(problem));
+    let bytes = P::scorer_bytes(problem) + shares(problem) * tables.min(BLOCK_BYTES);
+    problem.run.reserve(bytes)?.ok_or_else(|| no_memory(bytes))
+}
+
+fn no_memory(bytes: usize) -> Error {
+    Error::Limit(format!(
         "the search would pass the memory limit, at {} MiB more; give fewer or shorter strings",
         bytes >> 20
-    )))
+    ))
+}
+
+fn shares<P: Space>(problem: &Problem<'_, P>) -> usize {
+    problem.strings.len().div_ceil(LANES).min(MOST_SHARES)
 }
 
 /// The memory of a scorer that takes `each_symbol` bytes for each symbol in its packs, and, in each
@@ -53,10 +66,8 @@ pub(super) fn bytes_for<P: Space>(
     each_symbol: usize,
     each_position: usize,
 ) -> usize {
-    let lengths = problem.strings.iter().map(|string| string.len());
-    let longest = lengths.clone().max().unwrap_or(0);
-    let shares = problem.strings.len().div_ceil(LANES).min(MOST_SHARES);
-    (lengths.sum::<usize>() + LANES * longest) * each_symbol + shares * longest * each_position
+    let longest = problem.longest();
+    (problem.size() + LANES * longest) * each_symbol + shares(problem) * longest * each_position
 }
 
 /// The memory of the scorer that keeps each string's offer at each slot.

@@ -20,7 +20,7 @@ use edit_core::{Modelled, Numbered, Space};
 use ndarray::Array2;
 
 pub(crate) use self::descent::Descent;
-use self::limits::{bytes_for, check_limits, check_memory, proposal_bytes};
+use self::limits::{bytes_for, check_limits, check_memory, proposal_bytes, reserve};
 pub(crate) use self::neighbourhood::{Change, Move, Scored, Scorer};
 use self::unit::UnitScorer;
 use self::weighted::{EverySymbolScorer, ProposalScorer};
@@ -36,6 +36,9 @@ const SAMPLE_SIZE: usize = 256;
 const FEW: usize = 8;
 /// How many rounds of edits that change nothing may go by without a gain.
 const PATIENCE: usize = 4;
+/// A cell has a lane for each string of a pack: three bits each, or a cost and a price.
+const UNIT_CELL_BYTES: usize = 3;
+const WEIGHTED_CELL_BYTES: usize = 128;
 
 /// A space that has a scorer.
 pub(crate) trait Searchable: Kind {
@@ -48,6 +51,11 @@ pub(crate) trait Searchable: Kind {
     /// About the memory that the scorer takes, but for its tables.
     fn scorer_bytes(problem: &Problem<'_, Self>) -> usize {
         proposal_bytes(problem)
+    }
+
+    /// The most memory that one cell of a pack's table takes.
+    fn bytes_per_cell(_problem: &Problem<'_, Self>) -> usize {
+        WEIGHTED_CELL_BYTES
     }
 
     /// For each of `strings`, a value that its SOD is not below, if that is quick to find.
@@ -76,6 +84,10 @@ impl Searchable for Numbered<'_> {
             }
             None => proposal_bytes(problem),
         }
+    }
+
+    fn bytes_per_cell(problem: &Problem<'_, Self>) -> usize {
+        unit_scale(problem).map_or(WEIGHTED_CELL_BYTES, |_| UNIT_CELL_BYTES)
     }
 
     fn sod_bounds(&self, strings: &[&[u32]], weights: &[f64]) -> Option<Vec<f64>> {
@@ -153,7 +165,7 @@ fn search<P: Searchable>(
     length: Option<usize>,
     floor: Option<f64>,
 ) -> Result<(Vec<P::Symbol>, f64), Error> {
-    check_memory(P::scorer_bytes(problem))?;
+    let _memory = reserve(problem)?;
     let mut scorer = P::scorer(problem, length.is_some());
     let has_plateaus = scorer.negligible_gain().is_none();
     let mut descent = Descent::new(&mut *scorer, length);

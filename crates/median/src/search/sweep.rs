@@ -23,7 +23,7 @@ const SHORT: usize = 256;
 /// The most threads that one group can use.
 pub(super) const MOST_SHARES: usize = 8;
 /// The most bytes of forward columns that are kept without checkpoints.
-const BLOCK_BYTES: usize = if cfg!(test) { 1 << 14 } else { 1 << 24 };
+pub(super) const BLOCK_BYTES: usize = if cfg!(test) { 1 << 14 } else { 1 << 24 };
 /// A block has at least this many columns, however tall they are.
 const FEWEST_COLUMNS: usize = if cfg!(test) { 4 } else { 24 };
 /// How many diagonals past the unavoidable ones a band has when no distance is known yet.

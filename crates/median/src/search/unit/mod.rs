@@ -57,8 +57,7 @@ impl<'a> UnitScorer<'a> {
     pub fn new(problem: &Problem<'a, Numbered<'_>>, scale: f64, losing: bool) -> Self {
         let alphabet_size = problem.space.alphabet_size();
         let level = problem.run.simd_level().level();
-        let lengths = problem.strings.iter().map(|string| string.len() + 64);
-        let size = lengths.clone().sum::<usize>() + 32 * lengths.max().unwrap_or(0);
+        let size = problem.size() + 64 * problem.strings.len() + 32 * (problem.longest() + 64);
         let by_symbol = alphabet_size <= SMALL_ALPHABET && alphabet_size * size <= MOST_TESTS;
         let mut nanoseconds = 0.0;
         let packs = Pack::all(&problem.strings, &problem.weights)

@@ -58,8 +58,7 @@ impl<'a> EverySymbolScorer<'a> {
     /// Whether the alphabet is small enough, for the size of the strings.
     pub fn suits(problem: &Problem<'_, Numbered<'_>>) -> bool {
         let symbols = problem.space.alphabet_size();
-        let lengths = problem.strings.iter().map(|string| string.len());
-        let cells = lengths.clone().sum::<usize>() + LANES * lengths.max().unwrap_or(0);
+        let cells = problem.size() + LANES * problem.longest();
         symbols > 0
             && symbols.saturating_mul(cells) <= MOST_PRICES[usize::from(symbols > SMALL_ALPHABET)]
     }
