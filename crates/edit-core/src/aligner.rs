@@ -1,5 +1,6 @@
 //! Distances and scripts under chosen costs.
 
+use std::iter::repeat_with;
 use std::marker::PhantomData;
 
 use ndarray::Array2;
@@ -142,7 +143,32 @@ impl<'a, T: Clone + PartialEq + Send + Sync, K: Kind<T>> Aligner<'a, T, K> {
 
     /// The distance from each of `strings` (rows) to each (columns).
     pub fn pairwise<S: Sequence<Symbol = T>>(&self, strings: &[S]) -> Result<Array2<f64>, Error> {
-        self.prepare(strings)?.pairwise()
+        self.pairwise_as(strings)
+    }
+
+    pub(crate) fn pairwise_as<S: Sequence<Symbol = T>, D: Cell>(
+        &self,
+        strings: &[S],
+    ) -> Result<Array2<D>, Error> {
+        let mut cells = zeros(strings.len(), strings.len(), MATRIX_CELLS)?;
+        self.pairwise_into(strings, f64::INFINITY, &mut cells)?;
+        Ok(table::shaped(strings.len(), strings.len(), cells))
+    }
+
+    /// As [`pairwise`](Self::pairwise), row after row into the caller's memory. Distances of more
+    /// than `cutoff` are reported as infinity.
+    pub fn pairwise_into<S: Sequence<Symbol = T>, D: Cell>(
+        &self,
+        strings: &[S],
+        cutoff: f64,
+        out: &mut [D],
+    ) -> Result<(), Error> {
+        check_size(strings.len(), strings.len(), out.len())?;
+        let cutoff = checked_cutoff(cutoff)?;
+        if K::unpacked(self.costs, (strings, strings), cutoff, out, self.run)? {
+            return Ok(());
+        }
+        self.prepare(strings)?.cutoff(cutoff)?.pairwise_into(out)
     }
 
     /// The distance from each of `sources` (rows) to each of `targets` (columns).
@@ -171,42 +197,93 @@ impl<'a, T: Clone + PartialEq + Send + Sync, K: Kind<T>> Aligner<'a, T, K> {
         D: Cell,
     {
         check_size(sources.len(), targets.len(), out.len())?;
-        // One column lies in memory as one row does, and a row fills the lanes.
-        if targets.len() == 1
-            && is_thin(1, sources.len())
-            && self
-                .costs
-                .uniform()
-                .is_some_and(|costs| costs.unit_scale().is_some())
-        {
-            return self.distances_into(targets, sources, cutoff, out);
+        let cutoff = checked_cutoff(cutoff)?;
+        // A few targets would leave most lanes empty.
+        let narrow = (1..=8).contains(&targets.len()) && sources.len() > 4 * targets.len();
+        let Some(costs) = self.costs.uniform().filter(|_| narrow) else {
+            return self.by_rows(sources, targets, cutoff, out);
+        };
+        let reversed = costs.reversed();
+        let reversed = Aligner::<T, K>::of(&reversed).run(self.run);
+        if targets.len() == 1 {
+            return reversed.by_rows(targets, sources, cutoff, out);
         }
+        let parts = out.chunks_mut(PIECE * targets.len());
+        reversed.by_pieces(targets, sources, cutoff, parts, |rows, cells| {
+            let height = cells.len() / targets.len();
+            for (target, column) in cells.chunks_exact(height).enumerate() {
+                for (row, &cell) in rows.chunks_exact_mut(targets.len()).zip(column) {
+                    row[target] = cell;
+                }
+            }
+        })
+    }
+
+    fn by_rows<A: Sequence<Symbol = T>, B: Sequence<Symbol = T>, D: Cell>(
+        &self,
+        sources: &[A],
+        targets: &[B],
+        cutoff: f64,
+        out: &mut [D],
+    ) -> Result<(), Error> {
         if !is_thin(sources.len(), targets.len()) {
-            return self
-                .prepare(targets)?
-                .cutoff(cutoff)?
-                .distances_into(sources, out);
+            return self.at_once(sources, targets, cutoff, out);
         }
         let rows = out.chunks_exact_mut(targets.len());
         let mut rows: Vec<_> = rows.map(|row| row.chunks_mut(PIECE)).collect();
-        let pieces = targets.chunks(PIECE).map(|piece| {
-            (
-                piece,
-                Vec::from_iter(rows.iter_mut().filter_map(Iterator::next)),
-            )
-        });
-        let (run, quiet) = (self.run, self.run(self.run.quiet()));
-        run.add_work((sources.len() * targets.len()) as u64);
-        run.for_work(STRING_NS * targets.len() as f64)
-            .map(pieces, |(piece, rows)| {
-                let mut cells = vec![D::default(); sources.len() * piece.len()];
-                quiet.distances_into(sources, piece, cutoff, &mut cells)?;
-                for (row, found) in rows.into_iter().zip(cells.chunks_exact(piece.len())) {
+        let part = move || Vec::from_iter(rows.iter_mut().filter_map(Iterator::next));
+        self.by_pieces(
+            sources,
+            targets,
+            cutoff,
+            repeat_with(part),
+            |rows, cells| {
+                for (row, found) in rows
+                    .into_iter()
+                    .zip(cells.chunks(cells.len() / sources.len()))
+                {
                     row.copy_from_slice(found);
                 }
+            },
+        )
+    }
+
+    /// Measures a [`PIECE`] of the targets at a time, and has `copy` put the rows in its part of
+    /// the result.
+    fn by_pieces<A: Sequence<Symbol = T>, B: Sequence<Symbol = T>, D: Cell, P>(
+        &self,
+        sources: &[A],
+        targets: &[B],
+        cutoff: f64,
+        parts: impl Iterator<Item = P> + Send,
+        copy: impl Fn(P, &[D]) + Sync,
+    ) -> Result<(), Error> {
+        let (run, quiet) = (self.run, self.run(self.run.quiet()));
+        run.add_work((sources.len() * targets.len()) as u64);
+        run.for_work(STRING_NS * targets.len() as f64).map(
+            targets.chunks(PIECE).zip(parts),
+            |(piece, part)| {
+                let mut cells = vec![D::default(); sources.len() * piece.len()];
+                quiet.at_once(sources, piece, cutoff, &mut cells)?;
+                copy(part, &cells);
                 Ok::<_, Error>(run.advance(cells.len() as u64)?)
-            })?;
+            },
+        )?;
         Ok(())
+    }
+
+    fn at_once<A: Sequence<Symbol = T>, B: Sequence<Symbol = T>, D: Cell>(
+        &self,
+        sources: &[A],
+        targets: &[B],
+        cutoff: f64,
+        out: &mut [D],
+    ) -> Result<(), Error> {
+        if K::unpacked(self.costs, (sources, targets), cutoff, out, self.run)? {
+            return Ok(());
+        }
+        let targets = self.prepare(targets)?.cutoff(cutoff)?;
+        targets.distances_into(sources, out)
     }
 }
 

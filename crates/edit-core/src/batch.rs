@@ -92,6 +92,7 @@ pub(crate) struct Group {
 
 /// Sources against some groups of targets, and room for their distances.
 pub(crate) struct Tile<'a, T> {
+    /// From longest to shortest.
     pub sources: &'a [&'a [T]],
     pub targets: &'a Sorted<T>,
     pub groups: Range<usize>,

@@ -85,6 +85,9 @@ impl Step {
     /// A number of steps such that any more cost more than `cutoff`.
     #[inline]
     pub fn count_within(self, cutoff: f64) -> usize {
+        if self.is_one() {
+            return (cutoff * (1.0 + 1e-12)) as usize;
+        }
         (cutoff / self.numerator * self.denominator * (1.0 + 1e-12)) as usize
     }
 }

@@ -6,9 +6,12 @@ use seq_batch::Alphabet;
 
 use crate::batch::Batch;
 use crate::grid::within;
-use crate::unit::{self, Edits, Priced, Tariff};
-use crate::weighted::small;
-use crate::{Cell, CostModel, Error, Modelled, Numbered, Run, Script, Sequence, Space, Symbol};
+use crate::unit::{self, Edits, Letter, Priced, Tariff, Task, few, strip_ends};
+use crate::weighted::{antidiagonals, small};
+use crate::{
+    Cell, CostModel, Error, Modelled, Numbered, Run, Script, Sequence, Space, Symbol, Uniform,
+    table,
+};
 
 /// Marks an [`Aligner`](crate::Aligner) whose symbols are `Eq + Hash`, and so can be numbered.
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +42,17 @@ pub trait Kind<T>: Sync {
     where
         A: Sequence<Symbol = T> + ?Sized,
         B: Sequence<Symbol = T> + ?Sized;
+
+    /// Fills a matrix without packing either side, if that is quicker. Returns whether it did.
+    fn unpacked<A: Sequence<Symbol = T>, B: Sequence<Symbol = T>, D: Cell>(
+        _costs: &dyn CostModel<T>,
+        _sides: (&[A], &[B]),
+        _cutoff: f64,
+        _out: &mut [D],
+        _run: Run<'_>,
+    ) -> Result<bool, Error> {
+        Ok(false)
+    }
 
     fn pack<'a, S: Sequence<Symbol = T>>(
         costs: &'a dyn CostModel<T>,
@@ -92,18 +106,10 @@ impl<T: Symbol> Kind<T> for Discrete {
         if let Some(tariff) = uniform.and_then(Tariff::of) {
             return unit::on_sequences(Priced(tariff, cutoff), a, b, run);
         }
-        // Uniform costs only compare symbols, so text need not be decoded.
-        let small = match uniform.and_then(|costs| Some((costs, unit::bytes(a)?, unit::bytes(b)?)))
-        {
-            Some((costs, a, b)) => small::distance(a, b, &costs),
-            None => small::distance(&a.symbols(), &b.symbols(), costs),
-        };
-        if let Some(distance) = small {
-            return within(distance, cutoff);
+        match uniform {
+            Some(costs) => unit::on_sequences(ThreeCosts(costs, cutoff), a, b, run),
+            None => weighted(costs, a, b, cutoff, run),
         }
-        on_numbered(costs, a, b, |space, a, b| {
-            space.distance_within(a, b, cutoff, run)
-        })
     }
 
     fn script<A, B>(costs: &dyn CostModel<T>, a: &A, b: &B, run: Run<'_>) -> Result<Script, Error>
@@ -117,6 +123,19 @@ impl<T: Symbol> Kind<T> for Discrete {
             return Script::of_equal_edits(unit::on_sequences(Edits, a, b, run)?, tariff.step);
         }
         on_numbered(costs, a, b, |space, a, b| space.script(a, b, run))
+    }
+
+    fn unpacked<A: Sequence<Symbol = T>, B: Sequence<Symbol = T>, D: Cell>(
+        costs: &dyn CostModel<T>,
+        (sources, targets): (&[A], &[B]),
+        cutoff: f64,
+        out: &mut [D],
+        run: Run<'_>,
+    ) -> Result<bool, Error> {
+        match costs.uniform().and_then(Tariff::of) {
+            Some(tariff) => few::rectangle(tariff, sources, targets, cutoff, out, run),
+            None => Ok(false),
+        }
     }
 
     fn pack<'a, S: Sequence<Symbol = T>>(
@@ -184,6 +203,56 @@ impl<T: Symbol> Kind<T> for Discrete {
             .batch
             .square(packed.space.check_symmetry().is_ok(), cutoff, out, run)
     }
+}
+
+/// The distance under uniform costs that no tariff covers, if it is at most a cutoff.
+struct ThreeCosts(Uniform, f64);
+
+impl Task for ThreeCosts {
+    type Output = Option<f64>;
+
+    fn most_edits(&self) -> Option<usize> {
+        let Self(costs, cutoff) = *self;
+        let cheapest = (costs.insertion().min(costs.deletion())).min(costs.substitution());
+        Some(match cheapest > 0.0 {
+            true => (cutoff / cheapest + 1.0) as usize,
+            false => usize::MAX,
+        })
+    }
+
+    fn on<L: Letter>(self, a: &[L], b: &[L], _: usize, run: Run<'_>) -> Result<Option<f64>, Error> {
+        let (Self(costs, cutoff), (a, b)) = (self, strip_ends(a, b));
+        if a.len().min(b.len()) > 16
+            && a.len().max(b.len()) <= antidiagonals::LONGEST
+            && let Some(distance) = antidiagonals::distance(&L::widen(a), &L::widen(b), costs, run)
+        {
+            return within(distance, cutoff);
+        }
+        weighted(&costs, a, b, cutoff, run)
+    }
+}
+
+#[inline]
+fn weighted<T: Symbol, A, B>(
+    costs: &dyn CostModel<T>,
+    a: &A,
+    b: &B,
+    cutoff: f64,
+    run: Run<'_>,
+) -> Result<Option<f64>, Error>
+where
+    A: Sequence<Symbol = T> + ?Sized,
+    B: Sequence<Symbol = T> + ?Sized,
+{
+    let (source, target) = (a.symbols(), b.symbols());
+    if let Some(distance) = small::distance(&source, &target, costs) {
+        return within(distance, cutoff);
+    } else if small::needs_floats(&source, &target, costs) {
+        return within(table::distance(&source, &target, costs, run)?, cutoff);
+    }
+    on_numbered(costs, a, b, |space, a, b| {
+        space.distance_within(a, b, cutoff, run)
+    })
 }
 
 fn on_numbered<T: Symbol, A, B, R>(

@@ -65,5 +65,5 @@ where
 /// # Ok::<(), edit_core::Error>(())
 /// ```
 pub fn pairwise<S: Sequence<Symbol: Symbol>>(strings: &[S]) -> Result<Array2<u32>, Error> {
-    Aligner::default().prepare(strings)?.pairwise_as()
+    Aligner::default().pairwise_as(strings)
 }

@@ -91,10 +91,6 @@ impl<'a, T, K: Kind<T>> Prepared<'a, T, K> {
 
     /// The distance from each target (rows) to each (columns). Symmetric costs halve the work.
     pub fn pairwise(&self) -> Result<Array2<f64>, Error> {
-        self.pairwise_as()
-    }
-
-    pub(crate) fn pairwise_as<D: Cell>(&self) -> Result<Array2<D>, Error> {
         let mut cells = zeros(self.len, self.len, MATRIX_CELLS)?;
         self.pairwise_into(&mut cells)?;
         Ok(shaped(self.len, self.len, cells))

@@ -60,9 +60,21 @@ fn sweep<T>(
             visit(i + 1, j + 1, moves, row[j + 1]);
         }
     }
-    Some(row[b.len()])
-        .filter(|distance| distance.is_finite())
-        .ok_or(Error::Overflow)
+    Ok(row[b.len()])
+}
+
+fn finite(distance: f64) -> Result<f64, Error> {
+    (distance.is_finite().then_some(distance)).ok_or(Error::Overflow)
+}
+
+/// The last cell alone, which may be infinite.
+pub(crate) fn distance<T>(
+    a: &[T],
+    b: &[T],
+    costs: &dyn CostModel<T>,
+    run: Run<'_>,
+) -> Result<f64, Error> {
+    sweep(a, b, costs, run, |_, _, _, _| {})
 }
 
 /// The distance between every prefix of `a` and every prefix of `b`.
@@ -74,9 +86,9 @@ pub(crate) fn matrix<T>(
 ) -> Result<Array2<f64>, Error> {
     let (rows, columns) = (a.len() + 1, b.len() + 1);
     let mut cells = zeros(rows, columns, TABLE_CELLS)?;
-    sweep(a, b, costs, run, |i, j, _, least| {
+    finite(sweep(a, b, costs, run, |i, j, _, least| {
         cells[i * columns + j] = least
-    })?;
+    })?)?;
     Ok(shaped(rows, columns, cells))
 }
 
@@ -113,7 +125,7 @@ impl AllScripts {
         })?;
         Ok(Self {
             cheapest: shaped(rows, columns, cells),
-            cost,
+            cost: finite(cost)?,
             path: Vec::new(),
             started: false,
         })

@@ -15,6 +15,10 @@ use crate::error::{Failure, raise};
 /// Taking the GIL can mean a wait of several milliseconds, so it is done rarely.
 const POLL_MILLISECONDS: u64 = 100;
 
+/// A kernel may ask after each row, which takes no longer than reading the clock. So when it asks
+/// twice in a millisecond, this many more questions are answered without a look.
+const SKIPS: u64 = 7;
+
 static SIMD: OnceLock<SimdLevel> = OnceLock::new();
 
 /// Reads `STRINGWISE_SIMD`, once, on import.
@@ -39,9 +43,18 @@ pub fn unwatched() -> Run<'static> {
 pub struct Control(usize, Option<Py<PyAny>>);
 
 impl Control {
-    /// Whether the caller asked for progress.
-    pub fn reports(&self) -> bool {
-        self.1.is_some()
+    /// As [`attempt`](Self::attempt), but keeping the GIL if the call `is_brief` and reports to none.
+    #[inline]
+    pub fn attempt_briefly<T: Send, E: Send>(
+        &self,
+        is_brief: bool,
+        py: Python<'_>,
+        call: impl FnOnce(Run<'_>) -> Result<T, E> + Send,
+    ) -> PyResult<Result<T, E>> {
+        if is_brief && self.1.is_none() {
+            return guard(|| call(unwatched().threads(1)));
+        }
+        self.attempt(py, call)
     }
 
     /// Makes `call` with the GIL released.
@@ -64,6 +77,8 @@ impl Control {
             progress: progress.as_ref(),
             caller: thread::current().id(),
             start: Instant::now(),
+            last_look: 0.into(),
+            skips: 0.into(),
             next_poll: POLL_MILLISECONDS.into(),
             done: 0.into(),
             total: 0.into(),
@@ -96,6 +111,8 @@ struct Watch<'a> {
     progress: Option<&'a Py<PyAny>>,
     caller: ThreadId,
     start: Instant,
+    last_look: AtomicU64,
+    skips: AtomicU64,
     next_poll: AtomicU64,
     done: AtomicU64,
     total: AtomicU64,
@@ -110,6 +127,22 @@ impl Watch<'_> {
             progress.call1(py, (done, total))?;
         }
         Ok(())
+    }
+
+    fn poll_if_due(&self) {
+        let now = self.milliseconds();
+        if now == self.last_look.load(Relaxed) {
+            self.skips.store(SKIPS, Relaxed);
+        }
+        self.last_look.store(now, Relaxed);
+        if now >= self.next_poll.load(Relaxed) {
+            let poll = |py: Python<'_>| py.check_signals().and_then(|()| self.report(py));
+            if let Some(Err(error)) = Python::try_attach(poll) {
+                let _ = self.raised.set(error);
+            }
+            let next = self.milliseconds() + POLL_MILLISECONDS;
+            self.next_poll.store(next, Relaxed);
+        }
     }
 
     fn milliseconds(&self) -> u64 {
@@ -129,16 +162,11 @@ impl Observer for Watch<'_> {
     fn cancelled(&self) -> bool {
         thread_local!(static THIS_THREAD: ThreadId = thread::current().id());
         // Python runs signal handlers on its main thread alone, and callbacks expect the caller's.
-        if self.raised.get().is_none()
-            && THIS_THREAD.with(|id| *id == self.caller)
-            && self.milliseconds() >= self.next_poll.load(Relaxed)
-        {
-            let poll = |py: Python<'_>| py.check_signals().and_then(|()| self.report(py));
-            if let Some(Err(error)) = Python::try_attach(poll) {
-                let _ = self.raised.set(error);
+        if self.raised.get().is_none() && THIS_THREAD.with(|id| *id == self.caller) {
+            match self.skips.load(Relaxed) {
+                0 => self.poll_if_due(),
+                skips => self.skips.store(skips - 1, Relaxed),
             }
-            let next = self.milliseconds() + POLL_MILLISECONDS;
-            self.next_poll.store(next, Relaxed);
         }
         self.raised.get().is_some()
     }

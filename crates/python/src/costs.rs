@@ -129,16 +129,13 @@ impl Costs {
         self.0.is_none()
     }
 
-    /// The three costs, if they are all that text needs.
+    /// The three costs, if no symbol has costs of its own.
     #[inline]
     pub fn uniform(&self) -> Option<Uniform> {
         let Some(costs) = self.0.as_ref().map(Py::get) else {
             return Some(Uniform::default());
         };
-        costs
-            .table
-            .uniform()
-            .filter(|_| costs.not_a_character.is_none())
+        costs.table.uniform()
     }
 
     /// A codec that numbers tokens as the table does.

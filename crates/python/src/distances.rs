@@ -1,29 +1,24 @@
-//! Distances and scripts.
+//! Distances and scripts of one pair.
 
-use edit_core::limits::MATRIX_CELLS;
-use edit_core::{Aligner, AllScripts, Cell, Edit, Error, Operation, Script, Sequence};
-use numpy::{Element, IntoPyArray, PyArray2, PyArrayMethods, PyUntypedArrayMethods};
+use edit_core::{Aligner, AllScripts, Edit, Error, Operation, Script, Sequence, Symbol, Uniform};
+use numpy::IntoPyArray;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyBytes, PyFloat, PyList, PyString, PyTuple};
+use pyo3::types::{PyFloat, PyInt, PyList, PyTuple};
 use pyo3::{IntoPyObjectExt, intern};
 
 use crate::codec::Codec;
-use crate::control::{Control, guard, unwatched};
+use crate::control::{Control, guard};
 use crate::costs::Costs;
-use crate::error::{LimitError, raise};
-use crate::text::{Symbol, Text};
-use crate::vocabulary::number_few;
-use crate::{Matrix, Object};
+use crate::error::raise;
+use crate::text::Text;
+use crate::{Matrix, Object, plain};
 
 const PAIR: [&str; 2] = ["a", "b"];
 
 /// A pair with no more bytes than this is measured too soon for releasing the GIL to pay.
-const SHORT_PAIR: usize = 1024;
-
-/// The most pairs that can be measured one by one in the time that packing takes.
-const FEW_PAIRS: usize = 36;
+pub const SHORT_PAIR: usize = 1024;
 
 /// The cost of the cheapest alignment of `a` with `b`, or None if that is more than `cutoff`.
 ///
@@ -44,76 +39,138 @@ pub fn distance<'py>(
     a: &Object<'py>,
     b: &Object<'py>,
     costs: Option<Costs>,
-    cutoff: Option<f64>,
+    cutoff: Option<Cutoff>,
 ) -> PyResult<Option<Object<'py>>> {
     let py = a.py();
-    let cutoff = cutoff.unwrap_or(f64::INFINITY);
+    let cutoff = cutoff.map_or(f64::INFINITY, |cutoff| cutoff.0);
+    // The commonest call, which counting in floats would make a fifth slower.
     if costs.is_none()
         && cutoff >= 0.0
-        && let Some(found) = guard(|| short_unit_distance(a, b, cutoff as usize))?
+        && let (Some(a), Some(b)) = (plain::text(a.as_borrowed()), plain::text(b.as_borrowed()))
+        && a.len() + b.len() <= SHORT_PAIR
     {
+        let found = guard(|| edit_core::distance_within(a, b, cutoff as usize))?;
         return found.map(|found| found.into_bound_py_any(py)).transpose();
     }
     let costs = costs.unwrap_or_default();
-    let found = if let Some(uniform) = costs.uniform()
-        && let Some([a, b]) = short_texts(a, b)
-    {
-        let aligner = Aligner::new(&uniform).run(unwatched());
-        guard(|| aligner.distance_within(a, b, cutoff))?.map_err(raise)?
-    } else {
-        align(a, b, &costs, |aligner, a, b| {
-            aligner.distance_within(a, b, cutoff)
-        })?
-    };
     let convert = |found: f64| match costs.is_unit() {
-        true => (found as u64).into_bound_py_any(py),
+        true => (found as i64).into_bound_py_any(py),
         false => Ok(PyFloat::new(py, found).into_any()),
     };
-    found.map(convert).transpose()
+    ask(a, b, &costs, Within(cutoff))?.map(convert).transpose()
 }
 
-/// Both strings in place, if they are short text.
-#[inline]
-fn short_texts<'a>(a: &'a Object<'_>, b: &'a Object<'_>) -> Option<[&'a str; 2]> {
-    let (a, b) = (
-        a.cast_exact::<PyString>().ok()?,
-        b.cast_exact::<PyString>().ok()?,
-    );
-    let (a, b) = (a.to_str().ok()?, b.to_str().ok()?);
-    (a.len() + b.len() <= SHORT_PAIR).then_some([a, b])
-}
+/// Any number. An `int` is read without making a `float` of it.
+pub struct Cutoff(f64);
 
-/// Reads two short strings in place. `None` leaves the pair to the general path.
-#[inline]
-fn short_unit_distance(a: &Object<'_>, b: &Object<'_>, cutoff: usize) -> Option<Option<usize>> {
-    if let Some([a, b]) = short_texts(a, b) {
-        return Some(edit_core::distance_within(a, b, cutoff));
+impl FromPyObject<'_, '_> for Cutoff {
+    type Error = PyErr;
+
+    #[inline]
+    fn extract(object: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        if object.is_exact_instance_of::<PyInt>()
+            && let Ok(whole) = object.extract::<i64>()
+        {
+            return Ok(Self(whole as f64));
+        }
+        object.extract().map(Self)
     }
-    if let (Ok(a), Ok(b)) = (a.cast_exact::<PyList>(), b.cast_exact::<PyList>()) {
-        let (numbers, split) = (number_few([a, b])?, a.len());
-        let (a, b) = numbers.get(..split + b.len())?.split_at(split);
-        return Some(edit_core::distance_within(a, b, cutoff));
-    }
-    let a = a.cast_exact::<PyBytes>().ok()?.as_bytes();
-    let b = b.cast_exact::<PyBytes>().ok()?.as_bytes();
-    (a.len() + b.len() <= SHORT_PAIR).then(|| edit_core::distance_within(a, b, cutoff))
 }
 
+/// What to find out about a pair, whatever its symbols.
+trait Question: Copy + Send {
+    type Answer: Send;
+
+    fn put<S: Sequence<Symbol: Symbol>>(
+        self,
+        aligner: Aligner<'_, S::Symbol>,
+        a: &S,
+        b: &S,
+    ) -> Result<Self::Answer, Error>;
+}
+
+/// The distance, if it is at most this.
+#[derive(Clone, Copy)]
+struct Within(f64);
+
+impl Question for Within {
+    type Answer = Option<f64>;
+
+    #[inline]
+    fn put<S: Sequence<Symbol: Symbol>>(
+        self,
+        aligner: Aligner<'_, S::Symbol>,
+        a: &S,
+        b: &S,
+    ) -> Result<Option<f64>, Error> {
+        aligner.distance_within(a, b, self.0)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct CheapestScript;
+
+impl Question for CheapestScript {
+    type Answer = Script;
+
+    #[inline]
+    fn put<S: Sequence<Symbol: Symbol>>(
+        self,
+        aligner: Aligner<'_, S::Symbol>,
+        a: &S,
+        b: &S,
+    ) -> Result<Script, Error> {
+        aligner.script(a, b)
+    }
+}
+
+/// A question under costs that only compare symbols.
+struct Plainly<'py, Q>(Python<'py>, Uniform, Q);
+
+impl<Q: Question> plain::Job for Plainly<'_, Q> {
+    type Output = PyResult<Q::Answer>;
+
+    #[inline]
+    fn on<S: Sequence<Symbol: Symbol>>(&mut self, pair: &[S], size: usize) -> Self::Output {
+        let Self(py, costs, question) = *self;
+        let answer = Control::default().attempt_briefly(size <= SHORT_PAIR, py, move |run| {
+            question.put(Aligner::new(&costs).run(run), &pair[0], &pair[1])
+        });
+        answer?.map_err(raise)
+    }
+}
+
+#[inline]
+fn ask<'py, Q: Question>(
+    a: &Object<'py>,
+    b: &Object<'py>,
+    costs: &Costs,
+    question: Q,
+) -> PyResult<Q::Answer> {
+    let plainly = |costs| plain::pair(a, b, &mut Plainly(a.py(), costs, question));
+    (costs.uniform().and_then(plainly)).unwrap_or_else(|| {
+        align(a, b, costs, move |aligner, a, b| {
+            question.put(aligner, a, b)
+        })
+    })
+}
+
+#[inline(never)]
 fn align<'py, T: Send>(
     a: &Object<'py>,
     b: &Object<'py>,
     costs: &Costs,
-    call: impl FnOnce(Aligner<'_, Symbol>, &Text, &Text) -> Result<T, Error> + Send,
+    call: impl FnOnce(Aligner<'_, crate::text::Symbol>, &Text, &Text) -> Result<T, Error> + Send,
 ) -> PyResult<T> {
-    let mut codec = costs.codec(a.py());
+    let (py, mut codec) = (a.py(), costs.codec(a.py()));
     let ([a, b], _) = codec.pair([a, b], PAIR)?;
-    let aligner = Aligner::new(costs.model(&codec)?);
-    if a.size() + b.size() <= SHORT_PAIR {
-        let found = guard(|| call(aligner.run(unwatched()), &a, &b))?;
-        found.map_err(|error| codec.raise(error))
-    } else {
-        codec.run(&Control::default(), |run| call(aligner.run(run), &a, &b))
-    }
+    let (aligner, is_brief) = (
+        Aligner::new(costs.model(&codec)?),
+        a.size() + b.size() <= SHORT_PAIR,
+    );
+    let found =
+        Control::default().attempt_briefly(is_brief, py, |run| call(aligner.run(run), &a, &b));
+    found?.map_err(|error| codec.raise(error))
 }
 
 /// One cheapest script from `a` to `b`, as (operation, position in a, position in b).
@@ -134,7 +191,7 @@ pub fn editops<'py>(
     costs: Option<Costs>,
 ) -> PyResult<Bound<'py, PyList>> {
     let costs = costs.unwrap_or_default();
-    let script = align(a, b, &costs, |aligner, a, b| aligner.script(a, b))?;
+    let script = ask(a, b, &costs, CheapestScript)?;
     tuples(a.py(), &script)
 }
 
@@ -237,126 +294,4 @@ fn tuples<'py>(py: Python<'py>, script: &Script) -> PyResult<Bound<'py, PyList>>
         tuples.push(tuple(edit)?);
     }
     PyList::new(py, tuples)
-}
-
-/// Fills `out`, or a new array that NumPy allocates, since its huge pages are faster to fill.
-#[pyfunction]
-pub fn cdist<'py>(
-    xs: &Object<'py>,
-    ys: Option<&Object<'py>>,
-    costs: Costs,
-    cutoff: Option<f64>,
-    out: Option<Object<'py>>,
-    control: Control,
-) -> PyResult<Object<'py>> {
-    let mut codec = costs.codec(xs.py());
-    let (rows, columns) = codec.sides(xs, ys)?;
-    let shape = [rows.len(), columns.as_ref().unwrap_or(&rows).len()];
-    let whole = costs.is_unit() && cutoff.is_none();
-    let dtype = if whole { "int32" } else { "float64" };
-    let out = match out {
-        Some(out) => out,
-        None if shape[0].saturating_mul(shape[1]) > MATRIX_CELLS => {
-            return Err(LimitError::new_err(format!(
-                "a matrix of {} by {} distances has more than the limit of {MATRIX_CELLS} cells; \
-                 pass a memory map as out, or use stringwise.dask",
-                shape[0], shape[1]
-            )));
-        }
-        None => {
-            static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-            let py = xs.py();
-            let dtype = if whole {
-                i32::get_dtype(py)
-            } else {
-                f64::get_dtype(py)
-            };
-            EMPTY
-                .import(py, "numpy", "empty")?
-                .call1(((shape[0], shape[1]), dtype))?
-        }
-    };
-    let job = Pairs {
-        aligner: Aligner::new(costs.model(&codec)?),
-        unit: costs.is_unit(),
-        rows,
-        columns,
-        cutoff: cutoff.unwrap_or(f64::INFINITY),
-    };
-    // No string is long enough for a whole distance to reach the sign bit.
-    let filled = if let Ok(out) = out.cast::<PyArray2<f64>>() {
-        job.fill(out, shape, &codec, &control)?
-    } else if whole && let Ok(out) = out.cast::<PyArray2<i32>>() {
-        job.fill(out, shape, &codec, &control)?
-    } else {
-        false
-    };
-    if filled {
-        return Ok(out);
-    }
-    Err(PyValueError::new_err(format!(
-        "out must be a writable C-contiguous {dtype} array of shape ({}, {})",
-        shape[0], shape[1]
-    )))
-}
-
-struct Pairs<'a> {
-    aligner: Aligner<'a, Symbol>,
-    unit: bool,
-    rows: Vec<Text>,
-    columns: Option<Vec<Text>>,
-    cutoff: f64,
-}
-
-impl Pairs<'_> {
-    fn columns(&self) -> &[Text] {
-        self.columns.as_ref().unwrap_or(&self.rows)
-    }
-
-    /// Whether all the pairs together are as short as one short pair, and so not worth packing.
-    fn are_few(&self, cells: usize) -> bool {
-        let size = |texts: &[Text]| texts.iter().map(Text::size).sum::<usize>();
-        let (rows, columns) = (&self.rows, self.columns());
-        self.unit
-            && (1..=FEW_PAIRS).contains(&cells)
-            && size(rows) * columns.len() + size(columns) * rows.len() <= SHORT_PAIR
-    }
-
-    fn one_by_one<D: Cell>(&self, cells: &mut [D]) -> Result<(), Error> {
-        let (aligner, columns) = (self.aligner.run(unwatched()), self.columns());
-        for (a, row) in self.rows.iter().zip(cells.chunks_exact_mut(columns.len())) {
-            for (b, cell) in columns.iter().zip(row) {
-                let found = aligner.distance_within(a, b, self.cutoff)?;
-                *cell = D::from_distance(found.unwrap_or(f64::INFINITY));
-            }
-        }
-        Ok(())
-    }
-
-    /// `false` if `out` is not fit to be filled.
-    fn fill<D: Cell + Element>(
-        &self,
-        out: &Bound<'_, PyArray2<D>>,
-        shape: [usize; 2],
-        codec: &Codec<'_, '_>,
-        control: &Control,
-    ) -> PyResult<bool> {
-        let fits = out.shape() == shape && out.is_c_contiguous();
-        let mut out = out.try_readwrite().ok().filter(|_| fits);
-        let Some(cells) = out.as_mut().and_then(|out| out.as_slice_mut().ok()) else {
-            return Ok(false);
-        };
-        if self.are_few(cells.len()) && !control.reports() {
-            guard(|| self.one_by_one(cells))?.map_err(raise)?;
-            return Ok(true);
-        }
-        codec.run(control, |run| {
-            let aligner = self.aligner.run(run);
-            match &self.columns {
-                Some(columns) => aligner.distances_into(&self.rows, columns, self.cutoff, cells),
-                None => (aligner.prepare(&self.rows)?.cutoff(self.cutoff)?).pairwise_into(cells),
-            }
-        })?;
-        Ok(true)
-    }
 }

@@ -88,7 +88,7 @@ pub fn items<'py>(
     object: &Bound<'py, PyAny>,
     name: &dyn Display,
 ) -> PyResult<Bound<'py, PyIterator>> {
-    if object.is_instance_of::<PyList>() {
+    if object.is_instance_of::<PyList>() || object.is_instance_of::<PyTuple>() {
         return object.try_iter();
     }
     let refuse = |advice: &str| {

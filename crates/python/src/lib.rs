@@ -13,7 +13,9 @@ mod drawings;
 mod error;
 mod kernel;
 mod kind;
+mod matrix;
 mod medians;
+mod plain;
 mod shapes;
 mod text;
 mod vocabulary;
@@ -35,12 +37,14 @@ mod _native {
     use crate::costs::{CostTable, read_costs};
     #[pymodule_export]
     use crate::distances::{
-        Scripts, alignment, apply_editops, cdist, distance, editops, prefix_distances,
+        Scripts, alignment, apply_editops, distance, editops, prefix_distances,
     };
     #[pymodule_export]
     use crate::kernel::{Kernel, Reference};
     #[pymodule_export]
     use crate::kind::is_missing;
+    #[pymodule_export]
+    use crate::matrix::cdist;
     #[pymodule_export]
     use crate::medians::{DynamicMedian, Medians};
 

@@ -2,13 +2,10 @@
 
 use hashbrown::HashTable;
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyString};
+use pyo3::types::PyList;
 
 use crate::Object;
-use crate::kind::is_nan;
 
-/// The most tokens that are searched one by one.
-const FEW: usize = 64;
 /// Enough for a pair of sentences, which then need no regrowing.
 const FIRST_CAPACITY: usize = 56;
 
@@ -66,7 +63,7 @@ impl Vocabulary {
     pub fn find(&self, token: &Object<'_>, hash: Hash) -> PyResult<Option<usize>> {
         for &number in self.numbers.iter_hash(hash.0) {
             let (known, known_hash) = &self.tokens[number as usize];
-            if *known_hash == hash && same(token, known.bind(token.py()))? {
+            if *known_hash == hash && (token.is(known) || token.eq(known)?) {
                 return Ok(Some(number as usize));
             }
         }
@@ -93,46 +90,4 @@ impl Vocabulary {
             self.push(token.bind(py), *hash);
         }
     }
-}
-
-/// Numbers the tokens of two short lists, end to end, without allocating: each gets the position
-/// of its first equal. `None` for longer lists, and for tokens that a codec should refuse.
-#[inline]
-pub fn number_few(lists: [&Bound<'_, PyList>; 2]) -> Option<[u8; FEW]> {
-    let split = lists[0].len();
-    if split + lists[1].len() > FEW {
-        return None;
-    }
-    let token = |position: usize| match position.checked_sub(split) {
-        None => lists[0].get_item(position).ok(),
-        Some(position) => lists[1].get_item(position).ok(),
-    };
-    let (mut hashes, mut numbers) = ([Hash(0); FEW], [0; FEW]);
-    // A hash table of first positions, counted from 1. It is at most a quarter full.
-    let mut firsts = [0u8; 256];
-    for position in 0..split + lists[1].len() {
-        let this = token(position)?;
-        if !this.is_exact_instance_of::<PyString>() && is_nan(&this) {
-            return None;
-        }
-        let hash = Hash::of(&this).ok()?;
-        let mut slot = hash.0 as u8;
-        numbers[position] = loop {
-            let Some(first) = firsts[usize::from(slot)].checked_sub(1) else {
-                (firsts[usize::from(slot)], hashes[position]) = (position as u8 + 1, hash);
-                break position as u8;
-            };
-            // Unequal tokens with one hash are rare enough to leave to a codec.
-            if hashes[usize::from(first)] == hash {
-                break same(&this, &token(first.into())?).ok()?.then_some(first)?;
-            }
-            slot = slot.wrapping_add(1);
-        };
-    }
-    Some(numbers)
-}
-
-#[inline]
-fn same(a: &Object<'_>, b: &Object<'_>) -> PyResult<bool> {
-    Ok(a.is(b) || a.eq(b)?)
 }

@@ -54,6 +54,15 @@ impl Uniform {
         self.substitute
     }
 
+    /// The costs of going from a target back to its source.
+    pub(crate) fn reversed(self) -> Self {
+        Self {
+            insert: self.delete,
+            delete: self.insert,
+            ..self
+        }
+    }
+
     /// The cost of every edit, if all three are equal: unit costs, scaled.
     #[inline]
     pub fn unit_scale(self) -> Option<f64> {

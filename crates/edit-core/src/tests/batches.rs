@@ -1,6 +1,6 @@
 use ndarray::{Array2, Axis};
 
-use super::{ALPHABETS, LENGTHS, Random, runs};
+use super::{ALPHABETS, LENGTHS, Random, runs, text};
 use crate::kind::Kind;
 use crate::{Aligner, CostModel, Uniform, Unit, oracle};
 
@@ -36,6 +36,13 @@ fn check<K: Kind<u32>>(aligner: Aligner<'_, u32, K>, strings: &[Vec<u32>], expec
     for run in runs().chain([crate::Run::new()]) {
         let aligner = aligner.run(run);
         assert_eq!(aligner.pairwise(strings).unwrap(), expected, "{run:?}");
+        let few = split.min(5);
+        let (top, left) = (
+            expected.view().split_at(Axis(0), few).0,
+            expected.view().split_at(Axis(1), few).0,
+        );
+        assert_eq!(aligner.distances(&strings[..few], strings).unwrap(), top);
+        assert_eq!(aligner.distances(strings, &strings[..few]).unwrap(), left);
         let targets = aligner.prepare(&strings[split..]).unwrap();
         assert_eq!(
             targets.distances(&strings[..split]).unwrap(),
@@ -85,6 +92,26 @@ fn short_strings_whose_edits_are_counted() {
     }
 }
 
+#[test]
+fn a_few_texts_against_many() {
+    let mut random = Random::new(11);
+    for length in [3, 16, 17, 32, 33, 64, 65].repeat(3) {
+        let alphabet = random.pick(&ALPHABETS);
+        let strings = group(&mut random, 37, length, alphabet);
+        let texts: Vec<_> = strings.iter().map(|ids| text(ids)).collect();
+        let costs = [Uniform::default(), random.gap_costs()];
+        let (costs, few) = (random.pick(&costs), random.pick(&[1, 2, 4, 7]));
+        let expected = all_pairs(&strings, |a, b| oracle::distance(a, b, &costs));
+        for run in runs() {
+            let aligner = Aligner::new(&costs).run(run);
+            let rows = aligner.distances(&texts[..few], &texts).unwrap();
+            assert_eq!(rows, expected.view().split_at(Axis(0), few).0, "{run:?}");
+            let columns = aligner.distances(&texts, &texts[..few]).unwrap();
+            assert_eq!(columns, expected.view().split_at(Axis(1), few).0, "{run:?}");
+        }
+    }
+}
+
 /// A group of long strings looks its symbols up in a table, and one of short strings by hash.
 #[test]
 fn alphabets_far_larger_than_a_group() {
@@ -126,7 +153,7 @@ fn any_costs() {
 #[test]
 fn small_cutoffs_lose_no_near_pair() {
     let mut random = Random::new(9);
-    for length in [40, 64, 110, 128, 300].repeat(3) {
+    for length in [6, 14, 40, 64, 110, 128, 300].repeat(3) {
         let mut strings: Vec<_> = (0..24)
             .map(|index| random.string(length + index % 3, 20))
             .collect();
@@ -147,6 +174,12 @@ fn small_cutoffs_lose_no_near_pair() {
                 .cutoff(cutoff)
                 .unwrap();
             assert_eq!(targets.pairwise().unwrap(), expected, "{run:?}");
+            let mut rows = vec![0.0; 2 * strings.len()];
+            (aligner
+                .run(run)
+                .distances_into(&strings[..2], &strings, cutoff, &mut rows))
+            .unwrap();
+            assert_eq!(rows, expected.as_slice().unwrap()[..rows.len()], "{run:?}");
         }
     }
 }

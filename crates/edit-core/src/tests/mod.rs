@@ -134,3 +134,17 @@ fn runs() -> impl Iterator<Item = Run<'static>> {
     let levels = SimdLevel::available().into_iter();
     levels.map(|level| Run::new().simd(level).threads(1))
 }
+
+/// Characters of every width for ids. Many share their first bytes, or their last.
+fn text(ids: &[u32]) -> String {
+    let point = |id: u32| match id % 4 {
+        _ if id < 2 => id,
+        0 => 0x80 + id,
+        1 => 0x4e00 + id / 4,
+        2 => 0x5000 + 32 * id,
+        _ => 0x1_0000 + 1024 * id,
+    };
+    ids.iter()
+        .map(|&id| char::from_u32(point(id)).unwrap())
+        .collect()
+}

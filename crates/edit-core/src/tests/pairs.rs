@@ -1,5 +1,5 @@
-use super::{ALPHABETS, LENGTHS, Random, runs};
-use crate::{Aligner, CostModel, Modelled, Numbered, Script, Space, Unit, oracle};
+use super::{ALPHABETS, LENGTHS, Random, runs, text};
+use crate::{Aligner, CostModel, Modelled, Numbered, Script, Space, Uniform, Unit, oracle};
 
 /// The distance, the cutoff on both sides of it, and the very script that the tie rule picks.
 fn check(space: &impl Space<Symbol = u32>, a: &[u32], b: &[u32], expected: &Script) {
@@ -52,11 +52,12 @@ fn check_unit(alphabet: u32, a: &[u32], b: &[u32]) {
         (crate::distance(a, b), &crate::script(a, b)),
         (distance, &expected)
     );
-    let [x, y] = [a, b].map(|ids| {
-        ids.iter()
-            .filter_map(|&id| char::from_u32(id))
-            .collect::<String>()
-    });
+    let [x, y] = [a, b].map(text);
+    for cutoff in [0, 1, 2, 5, distance.saturating_sub(1), distance] {
+        let expected = (distance <= cutoff).then_some(distance);
+        assert_eq!(crate::distance_within(&x, &y, cutoff), expected);
+        assert_eq!(crate::distance_within(a, b, cutoff), expected);
+    }
     assert_eq!(
         (crate::distance(&x, &y), &crate::script(&x, &y)),
         (distance, &expected)
@@ -91,7 +92,9 @@ fn long_pairs_under_unit_costs() {
         let alphabet = random.pick(&ALPHABETS);
         let (a, b) = pair(
             &mut random,
-            &[5, 256, 511, 513, 1023, 1024, 1025, 1500, 2049],
+            &[
+                5, 256, 320, 384, 385, 511, 513, 1023, 1024, 1025, 1500, 2049,
+            ],
             alphabet,
         );
         check_unit(alphabet, &a, &b);
@@ -134,6 +137,26 @@ fn pairs_in_which_substitutions_save_nothing() {
         let (costs, (a, b)) = (random.gap_costs(), pair(&mut random, lengths, alphabet));
         let expected = check_numbered(&costs, alphabet, &a, &b);
         assert_eq!(Aligner::new(&costs).distance(&a, &b), Ok(expected.cost));
+    }
+}
+
+#[test]
+fn pairs_under_three_costs() {
+    let mut random = Random::new(12);
+    for _ in 0..300 {
+        let alphabet = random.pick(&ALPHABETS);
+        let [insert, delete, substitute] =
+            [(); 3].map(|()| random.pick(&[0.0, 0.25, 2.0, 3.0, 3e6]));
+        let costs = Uniform::new(insert, delete, substitute).unwrap();
+        let (a, b) = pair(&mut random, &LENGTHS, alphabet);
+        let expected = oracle::distance(&a, &b, &costs);
+        for run in runs() {
+            let found =
+                Aligner::new(&costs)
+                    .run(run)
+                    .distance_within(&text(&a), &text(&b), expected);
+            assert_eq!(found, Ok(Some(expected)), "{costs:?}, {run:?}");
+        }
     }
 }
 

@@ -4,13 +4,15 @@
 //! bits. Long targets are swept in a band, whose width is guessed from the distances so far. Any
 //! band gives an upper bound, which is exact if it is within the band, and else sizes a second one.
 
+use std::ops::Range;
+
 use seq_batch::{Aligned, SimdLevel};
 
 use super::masks::{Masks, Shape};
 use super::sweep::{JOBS, Job, Sweep};
+use super::words::Words;
 use super::{Priced, Tariff, Task};
 use crate::batch::{Group, Kernel, Sorted, Tile};
-
 use crate::grid::check_overflow;
 use crate::{Error, Run};
 
@@ -150,16 +152,37 @@ impl Sweeper<'_> {
         masks: &'j Masks,
         tile: &mut Tile<'_, u32>,
     ) -> Result<(), Error> {
+        let shortest = tile.targets.get(group.positions.end - 1).len();
+        let (sources, cutoff) = (tile.sources_for(group), self.cutoff);
+        let mut near = 0..sources.len();
+        if cutoff < usize::MAX {
+            near.start =
+                sources.partition_point(|x| x.len().saturating_sub(cutoff) > group.longest);
+            near.end = sources.partition_point(|x| x.len().saturating_add(cutoff) >= shortest);
+            for source in (0..near.start).chain(near.end..sources.len()) {
+                tile.cells(source, group).fill(f64::INFINITY);
+            }
+        }
+        // In wide lanes, a few sources do better interleaved with those of other groups.
+        if shape.lane_bits < 64 || (shape.blocks == 1 && near.len() >= 2 * JOBS) {
+            let words = Words {
+                sources: near.clone(),
+                group,
+                shape,
+                masks,
+                places: &mut self.places,
+            };
+            match self.lanes.tariff.replaces() {
+                true => words.run::<true>(self.lanes.simd, tile)?,
+                false => words.run::<false>(self.lanes.simd, tile)?,
+            }
+            return self.price(near, group, tile);
+        }
         if waiting.first().is_some_and(|job| job.shape != shape) {
             self.flush(waiting, tile)?;
         }
-        let shortest = tile.targets.get(group.positions.end - 1).len();
-        for (source, symbols) in tile.sources_for(group).iter().enumerate() {
-            let length = symbols.len();
-            if length.abs_diff(length.clamp(shortest, group.longest)) > self.cutoff {
-                tile.cells(source, group).fill(f64::INFINITY);
-                continue;
-            }
+        for source in near {
+            let length = sources[source].len();
             waiting.push(Job {
                 source,
                 length,
@@ -212,18 +235,31 @@ impl Sweeper<'_> {
             }
             self.guess = Some((farthest + farthest / 8).max(bound - bound / 8));
         }
+        for job in waiting.drain(..) {
+            self.price(job.source..job.source + 1, job.group, tile)?;
+        }
+        Ok(())
+    }
+
+    /// Turns counts of edits into distances.
+    #[inline]
+    fn price(
+        &self,
+        sources: Range<usize>,
+        group: &Group,
+        tile: &mut Tile<'_, u32>,
+    ) -> Result<(), Error> {
         let (tariff, targets, cutoff) = (self.lanes.tariff, tile.targets, tile.cutoff);
-        for job in waiting.iter().filter(|_| !tariff.is_plain()) {
-            let cells = tile.cells(job.source, job.group);
-            for (cell, position) in cells.iter_mut().zip(job.group.positions.clone()) {
-                *cell = tariff.cost(
-                    *cell,
-                    targets.get(position).len() as f64 - job.length as f64,
-                );
+        if tariff.is_plain() {
+            return Ok(());
+        }
+        for source in sources {
+            let (length, cells) = (tile.sources[source].len(), tile.cells(source, group));
+            for (cell, position) in cells.iter_mut().zip(group.positions.clone()) {
+                *cell = tariff.cost(*cell, targets.get(position).len() as f64 - length as f64);
             }
             check_overflow(cells, cutoff)?;
         }
-        waiting.clear();
         Ok(())
     }
 

@@ -2,8 +2,13 @@
 
 use std::borrow::Cow;
 
+use crate::Symbol;
+
+/// A long run of matches is compared this many letters at a time.
+const BLOCK: usize = 256;
+
 /// A byte or a symbol id.
-pub(crate) trait Letter: Copy + Eq + Into<u32> {
+pub(crate) trait Letter: Copy + Symbol + Into<u32> {
     /// How many letters [`matching`](Self::matching) compares at once.
     const CHUNK: usize;
 
@@ -52,6 +57,10 @@ pub(super) fn common_prefix<L: Letter>(a: &[L], b: &[L]) -> usize {
             return length + more;
         }
         length += L::CHUNK;
+        if length == 64 {
+            length +=
+                BLOCK * equal_blocks(a[64..].chunks_exact(BLOCK), b[64..].chunks_exact(BLOCK));
+        }
     }
     let rest = a[length..].iter().zip(&b[length..]);
     length + rest.take_while(|(x, y)| x == y).count()
@@ -60,11 +69,16 @@ pub(super) fn common_prefix<L: Letter>(a: &[L], b: &[L]) -> usize {
 /// Both strings without their common suffix.
 #[inline(always)]
 pub(super) fn strip_suffix<'a, L: Letter>(mut a: &'a [L], mut b: &'a [L]) -> (&'a [L], &'a [L]) {
+    let whole = a.len();
     while let (Some((a_rest, x)), Some((b_rest, y))) =
         (a.split_last_chunk::<8>(), b.split_last_chunk::<8>())
         && x == y
     {
         (a, b) = (a_rest, b_rest);
+        if a.len() + 64 == whole {
+            let more = BLOCK * equal_blocks(a.rchunks_exact(BLOCK), b.rchunks_exact(BLOCK));
+            (a, b) = (&a[..a.len() - more], &b[..b.len() - more]);
+        }
     }
     while let ([a_rest @ .., x], [b_rest @ .., y]) = (a, b)
         && x == y
@@ -72,4 +86,16 @@ pub(super) fn strip_suffix<'a, L: Letter>(mut a: &'a [L], mut b: &'a [L]) -> (&'
         (a, b) = (a_rest, b_rest);
     }
     (a, b)
+}
+
+/// Both strings without their common prefix and suffix, which uniform costs always keep.
+#[inline(always)]
+pub(crate) fn strip_ends<'a, L: Letter>(a: &'a [L], b: &'a [L]) -> (&'a [L], &'a [L]) {
+    let prefix = common_prefix(a, b);
+    strip_suffix(&a[prefix..], &b[prefix..])
+}
+
+#[inline(never)]
+fn equal_blocks<'a, L: Letter + 'a, I: Iterator<Item = &'a [L]>>(a: I, b: I) -> usize {
+    a.zip(b).take_while(|(x, y)| x == y).count()
 }

@@ -20,7 +20,7 @@ pub(super) struct Shape {
 impl Shape {
     /// The narrowest lane for strings of a length.
     pub fn lane_bits(longest: usize) -> usize {
-        longest.next_power_of_two().clamp(16, 64)
+        longest.next_power_of_two().clamp(8, 64)
     }
 
     #[inline(always)]

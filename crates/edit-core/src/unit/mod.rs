@@ -2,35 +2,41 @@
 
 mod band;
 mod diagonals;
+pub(crate) mod few;
 mod lanes;
 mod letter;
 mod masks;
 mod myers;
 mod short;
+mod spelling;
 mod strip;
 mod sweep;
 mod tariff;
-
-use std::borrow::Cow;
-
-use seq_batch::Alphabet;
+mod words;
 
 use band::Band;
 use diagonals::Search;
 pub(crate) use lanes::UnitLanes;
-use letter::{Letter, common_prefix, strip_suffix};
+pub(crate) use letter::{Letter, strip_ends};
+use letter::{common_prefix, strip_suffix};
+pub(crate) use spelling::on_sequences;
 pub(crate) use tariff::Tariff;
 
 use crate::grid::within;
 use crate::script::Trail;
-use crate::{Edit, Error, Run, Sequence, Symbol};
+use crate::{Edit, Error, Operation, Run};
 
 /// The size of the alphabet of bytes.
 const BYTES: usize = 256;
 
 /// Something to compute for a pair of strings.
 pub(crate) trait Task {
-    type Output;
+    /// Its default stands for a pair that is past the cutoff.
+    type Output: Default;
+
+    /// For a distance, a number of edits such that any more pass the cutoff. `None` for a task
+    /// that needs positions, and so the common prefix.
+    fn most_edits(&self) -> Option<usize>;
 
     /// Computes it for strings of letters below `alphabet_size`.
     fn on<L: Letter>(
@@ -42,86 +48,6 @@ pub(crate) trait Task {
     ) -> Result<Self::Output, Error>;
 }
 
-/// Runs `task` on strings of any symbols, which are numbered only if they must be.
-#[inline]
-pub(crate) fn on_sequences<K: Task, A, B>(
-    task: K,
-    a: &A,
-    b: &B,
-    run: Run<'_>,
-) -> Result<K::Output, Error>
-where
-    A: Sequence<Symbol: Symbol> + ?Sized,
-    B: Sequence<Symbol = A::Symbol> + ?Sized,
-{
-    match (bytes(a), bytes(b)) {
-        (Some(a), Some(b)) => task.on(a, b, BYTES, run),
-        _ => on_symbols(task, a, b, run),
-    }
-}
-
-/// The string in place, if its symbols are bytes or ASCII characters.
-#[inline]
-pub(crate) fn bytes<S: Sequence + ?Sized>(string: &S) -> Option<&[u8]> {
-    match string.as_text() {
-        Some(text) => text.is_ascii().then_some(text.as_bytes()),
-        None => match string.symbols() {
-            Cow::Borrowed(symbols) => castaway::cast!(symbols, &[u8]).ok(),
-            Cow::Owned(_) => None,
-        },
-    }
-}
-
-fn on_symbols<K: Task, A, B>(task: K, a: &A, b: &B, run: Run<'_>) -> Result<K::Output, Error>
-where
-    A: Sequence<Symbol: Symbol> + ?Sized,
-    B: Sequence<Symbol = A::Symbol> + ?Sized,
-{
-    let renumbered = if let (Some(a), Some(b)) = (a.as_text(), b.as_text()) {
-        let mut buffers = [['\0'; short::LONGEST]; 2];
-        let [first, second] = &mut buffers;
-        let both = decode(a, first).zip(decode(b, second));
-        both.map(|(a, b)| (short::as_bytes(a, b), a.len(), b.len()))
-    } else {
-        let (a, b) = (a.symbols(), b.symbols());
-        (a.len().max(b.len()) <= short::LONGEST)
-            .then(|| (short::as_bytes(&a, &b), a.len(), b.len()))
-    };
-    if let Some(([a, b], m, n)) = &renumbered {
-        return task.on(&a[..*m], &b[..*n], BYTES, run);
-    }
-    if let (Some(a), Some(b)) = (a.as_text(), b.as_text()) {
-        let [a, b] = [a, b].map(code_points);
-        let size = a.iter().chain(&b).fold(0, |most, &point| most.max(point)) as usize + 1;
-        // Code points serve as ids, unless clearing a table of them would cost more than hashing.
-        if size <= 64 * (a.len() + b.len()) {
-            return task.on(&a, &b, size, run);
-        }
-    }
-    let mut alphabet = Alphabet::default();
-    let (a, b) = (alphabet.encode(a), alphabet.encode(b));
-    task.on(&a, &b, alphabet.len(), run)
-}
-
-fn code_points(text: &str) -> Vec<u32> {
-    let mut points = vec![0; text.chars().count()];
-    for (point, character) in points.iter_mut().zip(text.chars()) {
-        *point = character.into();
-    }
-    points
-}
-
-/// The characters of `text`, if they fit in `buffer`.
-#[inline]
-fn decode<'a>(text: &str, buffer: &'a mut [char]) -> Option<&'a [char]> {
-    let mut length = 0;
-    for character in text.chars() {
-        *buffer.get_mut(length)? = character;
-        length += 1;
-    }
-    Some(&buffer[..length])
-}
-
 /// The fewest edits, if they are at most `cutoff`.
 pub(crate) struct Count {
     /// Whether substitutions are allowed.
@@ -131,11 +57,11 @@ pub(crate) struct Count {
 
 impl Count {
     #[inline]
-    fn in_a_word<L: Letter>(&self, rows: &[L], columns: &[L]) -> usize {
+    fn in_words<L: Letter>(&self, rows: &[L], columns: &[L], alphabet_size: usize) -> usize {
         if self.replace {
-            short::distance::<true, L>(rows, columns)
+            short::distance::<true, L>(rows, columns, alphabet_size)
         } else {
-            short::distance::<false, L>(rows, columns)
+            short::distance::<false, L>(rows, columns, alphabet_size)
         }
     }
 
@@ -147,29 +73,44 @@ impl Count {
         alphabet_size: usize,
         run: Run<'_>,
     ) -> Result<Option<usize>, Error> {
-        // Diagonals cost the square of the cutoff, which for a small one is less than any sweep.
-        if alphabet_size <= BYTES && self.cutoff.saturating_mul(self.cutoff) > short.len() {
-            if long.len() <= 64 || (long.len() <= short::LONGEST && short.len() > 64) {
-                return Ok(Some(self.in_a_word(long, short)));
-            } else if short.len() <= 64 && long.len() <= 8 * short::LONGEST {
-                return Ok(Some(self.in_a_word(short, long)));
+        if alphabet_size <= short::LETTERS {
+            // Cells never fall along the goal's diagonal, so one near its start may settle it.
+            let (gap, head) = (long.len() - short.len(), 2 * self.cutoff.min(64) + 4);
+            if head + gap <= 64
+                && 2 * head <= short.len()
+                && self.in_words(&long[..head + gap], &short[..head], alphabet_size) > self.cutoff
+            {
+                return Ok(None);
+            }
+            // Diagonals cost the square of the cutoff, which for a small one is less than a sweep.
+            if self.cutoff.saturating_mul(self.cutoff) > short.len() / 4 {
+                if long.len() <= 128 {
+                    return Ok(Some(self.in_words(long, short, alphabet_size)));
+                } else if short.len() <= 64 && (short::LONGEST + 1..=4096).contains(&long.len()) {
+                    return Ok(Some(self.in_words(short, long, alphabet_size)));
+                }
             }
         }
         match self.by_diagonals(long, short, run)? {
             Search::Found(fronts) => Ok(Some(fronts.distance())),
             Search::Beyond => Ok(None),
-            Search::Abandoned(estimate) => {
-                let (long, short) = (L::widen(long), L::widen(short));
-                Band::new(&long, &short, alphabet_size, self.replace, run)
-                    .distance(estimate, self.cutoff)
+            Search::Abandoned(_) if fits_words(long.len(), alphabet_size) => {
+                Ok(Some(self.in_words(long, short, alphabet_size)))
             }
+            Search::Abandoned(estimate) => self.in_band(long, short, alphabet_size, run, |band| {
+                band.distance(estimate, self.cutoff)
+            }),
         }
     }
 
-    /// Follows diagonals for as long as that is quicker than a band. `Beyond` is past the cutoff.
+    /// Follows diagonals for as long as that is quicker than a sweep. `Beyond` is past the cutoff.
     fn by_diagonals<L: Letter>(&self, a: &[L], b: &[L], run: Run<'_>) -> Result<Search, Error> {
         let (longest, gap) = (a.len().max(b.len()), a.len().abs_diff(b.len()));
-        let limit = (6 * longest).isqrt().min(2048).min(self.cutoff);
+        let limit = match longest {
+            ..=short::LONGEST => 4 + longest / if self.replace { 12 } else { 16 },
+            _ => (6 * longest).isqrt().min(2048),
+        };
+        let limit = limit.min(self.cutoff);
         // Fronts hold rows as `i32`.
         if gap > limit || longest > 1 << 30 {
             return Ok(Search::Abandoned(gap));
@@ -181,10 +122,36 @@ impl Count {
             },
         )
     }
+
+    fn in_band<L: Letter, R>(
+        &self,
+        a: &[L],
+        b: &[L],
+        alphabet_size: usize,
+        run: Run<'_>,
+        task: impl FnOnce(&mut Band<'_>) -> R,
+    ) -> R {
+        let task = |a: &[u32], b: &[u32], size| task(&mut Band::new(a, b, size, self.replace, run));
+        // A band clears a table of all letters, which may cost more than hashing those it meets.
+        if alphabet_size > 256 * (a.len() + b.len()) {
+            return spelling::numbered(a, b, task);
+        }
+        task(&L::widen(a), &L::widen(b), alphabet_size)
+    }
+}
+
+#[inline]
+fn fits_words(longest: usize, alphabet_size: usize) -> bool {
+    longest <= short::LONGEST && alphabet_size <= short::LETTERS
 }
 
 impl Task for Count {
     type Output = Option<usize>;
+
+    #[inline]
+    fn most_edits(&self) -> Option<usize> {
+        Some(self.cutoff)
+    }
 
     #[inline]
     fn on<L: Letter>(
@@ -198,12 +165,14 @@ impl Task for Count {
         if long.len() - short.len() > self.cutoff {
             return Ok(None);
         }
-        let prefix = common_prefix(long, short);
-        let (long, short) = strip_suffix(&long[prefix..], &short[prefix..]);
+        let (long, short) = strip_ends(long, short);
         let count = if short.is_empty() {
             Some(long.len())
-        } else if long.len() <= 16 && alphabet_size <= BYTES {
-            Some(self.in_a_word(long, short))
+        } else if self.cutoff <= 1 {
+            // One edit lies between the common ends, or else more than one are needed.
+            (self.replace && long.len() == 1).then_some(1)
+        } else if long.len() <= 16 && alphabet_size <= short::LETTERS {
+            Some(self.in_words(long, short, alphabet_size))
         } else {
             self.long(long, short, alphabet_size, run)?
         };
@@ -216,6 +185,11 @@ pub(crate) struct Priced(pub Tariff, pub f64);
 
 impl Task for Priced {
     type Output = Option<f64>;
+
+    #[inline]
+    fn most_edits(&self) -> Option<usize> {
+        Some(self.0.edits_within(self.1))
+    }
 
     #[inline]
     fn on<L: Letter>(
@@ -244,6 +218,10 @@ pub(crate) struct Edits;
 impl Task for Edits {
     type Output = Vec<Edit>;
 
+    fn most_edits(&self) -> Option<usize> {
+        None
+    }
+
     fn on<L: Letter>(
         self,
         a: &[L],
@@ -251,28 +229,64 @@ impl Task for Edits {
         alphabet_size: usize,
         run: Run<'_>,
     ) -> Result<Vec<Edit>, Error> {
-        // The tie rule keeps a common suffix, but may put a gap inside a common prefix.
         let (a, b) = strip_suffix(a, b);
-        let mut trail = Trail::new(a.len(), b.len());
-        if a.is_empty() || b.is_empty() {
-            return Ok(trail.finish());
+        let prefix = common_prefix(a, b);
+        let mut edits = trace(&a[prefix..], &b[prefix..], alphabet_size, run)?;
+        if prefix > 0 {
+            restore_prefix(&mut edits, a, b, prefix);
         }
-        if a.len().max(b.len()) <= short::LONGEST && alphabet_size <= BYTES {
-            short::trace(a, b, &mut trail);
-        } else {
-            let count = Count {
-                replace: true,
-                cutoff: usize::MAX,
-            };
-            match count.by_diagonals(a, b, run)? {
-                Search::Found(fronts) => fronts.trace(a, b, &mut trail),
-                Search::Beyond => unreachable!("there is no cutoff"),
-                Search::Abandoned(estimate) => {
-                    let (a, b) = (L::widen(a), L::widen(b));
-                    Band::new(&a, &b, alphabet_size, true, run).trace(estimate, &mut trail)?;
-                }
-            }
+        Ok(edits)
+    }
+}
+
+fn trace<L: Letter>(
+    a: &[L],
+    b: &[L],
+    alphabet_size: usize,
+    run: Run<'_>,
+) -> Result<Vec<Edit>, Error> {
+    let (mut trail, longest) = (Trail::new(a.len(), b.len()), a.len().max(b.len()));
+    if a.is_empty() || b.is_empty() {
+        return Ok(trail.finish());
+    }
+    let count = Count {
+        replace: true,
+        cutoff: usize::MAX,
+    };
+    let search = match longest {
+        ..=64 => Search::Abandoned(0),
+        _ => count.by_diagonals(a, b, run)?,
+    };
+    match search {
+        Search::Found(fronts) => fronts.trace(a, b, &mut trail),
+        Search::Beyond => unreachable!("there is no cutoff"),
+        Search::Abandoned(_) if fits_words(longest, alphabet_size) => {
+            short::trace(a, b, alphabet_size, &mut trail);
         }
-        Ok(trail.finish())
+        Search::Abandoned(estimate) => count.in_band(a, b, alphabet_size, run, |band| {
+            band.trace(estimate, &mut trail)
+        })?,
+    }
+    Ok(trail.finish())
+}
+
+/// Turns the edits of what follows a common prefix into those of the whole strings. The tie rule
+/// keeps whatever it can on its way back, so gaps that come first slide into the prefix.
+fn restore_prefix<L: Letter>(edits: &mut [Edit], a: &[L], b: &[L], prefix: usize) {
+    let on_border = |edit: &&Edit| match edit.operation {
+        Operation::Insert => edit.source == 0,
+        Operation::Delete => edit.target == 0,
+        Operation::Replace => false,
+    };
+    let (gaps, rest) = edits.split_at_mut(edits.iter().take_while(on_border).count());
+    for edit in rest {
+        (edit.source, edit.target) = (edit.source + prefix, edit.target + prefix);
+    }
+    let (down, across) = gaps.first().map_or((0, 0), |gap| gap.operation.advance());
+    let (mut i, mut j) = (prefix + down * gaps.len(), prefix + across * gaps.len());
+    for gap in gaps.iter_mut().rev() {
+        let (a, b) = strip_suffix(&a[..i], &b[..j]);
+        (i, j) = (a.len() - down, b.len() - across);
+        (gap.source, gap.target) = (i, j);
     }
 }

@@ -41,13 +41,27 @@ impl<W> Deltas<W> {
     }
 }
 
+/// Deltas against the cell to the left. With `plus` inverted, a step needs no negation but those
+/// that come free with an AND, and the table's first row is all zeros.
+#[derive(Clone, Copy)]
+pub(super) struct Horizontal<W> {
+    pub not_plus: W,
+    pub minus: W,
+}
+
+impl<W> Horizontal<W> {
+    #[inline(always)]
+    pub fn new(not_plus: W, minus: W) -> Self {
+        Self { not_plus, minus }
+    }
+}
+
 /// How each cell of a column relates to its neighbours.
 #[derive(Clone, Copy)]
 pub(super) struct Column<W> {
     /// Against the cell above.
     pub vertical: Deltas<W>,
-    /// Against the cell to the left.
-    pub horizontal: Deltas<W>,
+    pub horizontal: Horizontal<W>,
     /// The cells that equal the one above and to the left.
     pub level: W,
 }
@@ -62,28 +76,30 @@ pub(super) struct Column<W> {
 pub(super) fn step<const REPLACE: bool, W: Word>(
     vertical: Deltas<W>,
     matches: W,
-    carry: Deltas<W>,
+    carry: Horizontal<W>,
 ) -> Column<W> {
     let Deltas { plus, minus } = vertical;
+    let (matched, unmatched) = (plus & matches, plus & !matches);
+    let sum = matched + (plus + carry.minus);
+    // The cells that are one less than their left neighbour are those that carry in this sum.
+    let carried = matched | (plus & !sum);
     if !REPLACE {
-        let sum = (matches & plus) + plus + carry.minus;
-        let (rising, carried) = (sum | (plus & !matches), plus & (matches | !sum));
+        let rising = sum | unmatched;
         return Column {
             vertical: Deltas::new(rising, !rising),
-            horizontal: Deltas::new(!carried, carried),
+            horizontal: Horizontal::new(carried, carried),
             level: matches,
         };
     }
-    // Each term is spelt so that it waits for few operations after `sum`.
-    let starts = matches | carry.minus;
-    let sum = (starts & plus) + plus;
+    let not_plus = (sum | (matches | plus)) & !minus;
+    let above = Horizontal::new((not_plus + not_plus) | carry.not_plus, sum ^ unmatched);
     let lowered = matches | minus;
-    let horizontal = Deltas::new(minus | !(sum | (starts | plus)), plus & (starts | !sum));
-    let above_plus = (horizontal.plus + horizontal.plus) | carry.plus;
-    let above_minus = (horizontal.minus + horizontal.minus) | carry.minus;
     Column {
-        vertical: Deltas::new(above_minus | !(lowered | above_plus), lowered & above_plus),
-        horizontal,
-        level: (sum ^ plus) | starts | minus,
+        vertical: Deltas::new(
+            above.minus | (above.not_plus & !lowered),
+            lowered & !above.not_plus,
+        ),
+        horizontal: Horizontal::new(not_plus, carried),
+        level: above.minus | lowered,
     }
 }

@@ -1,123 +1,164 @@
-//! Pairs in which one string fits a machine word: O(m + n) time, and nothing on the heap.
+//! Pairs in which one string fits a few machine words: O(mn / 64) time, and no set-up on the heap.
 
-use std::hash::{BuildHasher, Hash};
 use std::num::Wrapping;
-use std::ops::{BitOr, Shl};
+use std::ops::{BitAnd, BitOrAssign, Shl};
 
-use rustc_hash::FxBuildHasher;
-
-use super::Letter;
-use super::myers::{Column, Deltas, Word, step};
+use super::myers::{Column, Deltas, Horizontal, step};
+use super::{BYTES, Letter};
 use crate::Operation;
 use crate::script::Trail;
 
 /// The longest string that fits.
-pub(super) const LONGEST: usize = 128;
+pub(super) const LONGEST: usize = 6 * 64;
 
-/// The distance between strings of letters below 256. `rows` has at most [`LONGEST`].
-#[inline]
-pub(super) fn distance<const REPLACE: bool, L: Letter>(rows: &[L], columns: &[L]) -> usize {
-    // A narrow table is quicker to clear, which is much of the work on short words.
-    let last = match rows.len() {
-        0 => return columns.len(),
-        1..=16 => sweep::<REPLACE, u16, u64, L>(rows, columns, |_| {}),
-        17..=32 => sweep::<REPLACE, u32, u64, L>(rows, columns, |_| {}),
-        33..=64 => sweep::<REPLACE, u64, u64, L>(rows, columns, |_| {}),
-        length => {
-            let last = sweep::<REPLACE, u128, u128, L>(rows, columns, |_| {});
-            let count = |bits: Wrapping<u128>| (bits.0 << (128 - length)).count_ones() as usize;
-            return columns.len() + count(last.plus) - count(last.minus);
-        }
-    };
-    let count = |bits: Wrapping<u64>| (bits.0 << (64 - rows.len())).count_ones() as usize;
-    columns.len() + count(last.plus) - count(last.minus)
-}
+/// Letters must be below this, as every code point is.
+pub(super) const LETTERS: usize = 1 << 21;
 
-/// Follows `trail` from the end of `a`, of at most [`LONGEST`] letters below 256, and of `b`.
-pub(super) fn trace<L: Letter>(a: &[L], b: &[L], trail: &mut Trail) {
-    if a.len() <= 32 {
-        trace_in::<u32, L>(a, b, trail);
-    } else {
-        trace_in::<u128, L>(a, b, trail);
-    }
-}
+/// The slots of a [`Table`] for any letters.
+pub(super) const WIDE: usize = 3 * 128;
 
-fn trace_in<W, L: Letter>(a: &[L], b: &[L], trail: &mut Trail)
-where
-    W: Mask + Into<u128>,
-    Wrapping<W>: Word,
+pub(super) trait Mask:
+    Copy + From<bool> + Into<u64> + BitAnd<Output = Self> + BitOrAssign + Shl<usize, Output = Self>
 {
-    let mut columns = Vec::with_capacity(b.len());
-    sweep::<true, W, W, L>(a, b, |column| {
-        columns.push([column.level, column.vertical.plus])
-    });
-    while let (i @ 1.., j @ 1..) = trail.position() {
-        let [level, deleted] = columns[j - 1].map(|bits| bits.0.into() >> (i - 1) & 1 == 1);
-        match (level, deleted) {
-            _ if a[i - 1] == b[j - 1] => trail.keep(1),
-            (false, _) => trail.edit(Operation::Replace),
-            (true, true) => trail.edit(Operation::Delete),
-            (true, false) => trail.edit(Operation::Insert),
+}
+
+impl Mask for u16 {}
+impl Mask for u32 {}
+impl Mask for u64 {}
+
+/// The rows that hold each letter. With [`BYTES`] slots, a letter is its own slot. With [`WIDE`],
+/// it is three digits of seven bits, and its rows are those that have all three: unlike hashing,
+/// that takes no branch.
+pub(super) struct Table<M, const WORDS: usize, const SLOTS: usize>([[M; WORDS]; SLOTS]);
+
+impl<M: Mask, const WORDS: usize, const SLOTS: usize> Table<M, WORDS, SLOTS> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self([[M::from(false); WORDS]; SLOTS])
+    }
+
+    #[inline(always)]
+    fn slots(letter: u32) -> [usize; 3] {
+        let digit = |place: usize| 128 * place + (letter as usize >> (7 * place) & 127);
+        match SLOTS {
+            WIDE => [digit(0), digit(1), digit(2)],
+            _ => [usize::from(letter as u8); 3],
         }
+    }
+
+    #[inline(always)]
+    pub fn mark(&mut self, letter: u32, word: usize, rows: M) {
+        for slot in Self::slots(letter) {
+            self.0[slot][word] |= rows;
+        }
+    }
+
+    #[inline(always)]
+    pub fn rows(&self, letter: u32, word: usize) -> u64 {
+        let [low, middle, high] = Self::slots(letter);
+        (self.0[low][word] & self.0[middle][word] & self.0[high][word]).into()
     }
 }
 
-trait Mask: Copy + From<bool> + BitOr<Output = Self> + Shl<usize, Output = Self> {}
-
-impl<M: Copy + From<bool> + BitOr<Output = M> + Shl<usize, Output = M>> Mask for M {}
-
-/// Visits each column, and returns the last one's vertical deltas.
-#[inline(always)]
-fn sweep<const REPLACE: bool, M: Mask, W: Mask + From<M>, L: Letter>(
+/// The count of edits. `rows` has from 1 to [`LONGEST`] letters.
+#[inline]
+pub(super) fn distance<const REPLACE: bool, L: Letter>(
     rows: &[L],
     columns: &[L],
-    mut visit: impl FnMut(Column<Wrapping<W>>),
-) -> Deltas<Wrapping<W>>
-where
-    Wrapping<W>: Word,
-{
-    let slot = |letter: L| usize::from(letter.into() as u8);
-    let mut masks = [M::from(false); 256];
-    let mut bit = M::from(true);
-    for &letter in rows {
-        masks[slot(letter)] = masks[slot(letter)] | bit;
-        bit = bit << 1;
-    }
-    let [zero, one] = [false, true].map(|bit| Wrapping(<W as From<bool>>::from(bit)));
-    let mut vertical = Deltas::new(!zero, zero);
-    for &letter in columns {
-        let matches = Wrapping(masks[slot(letter)].into());
-        let column = step::<REPLACE, _>(vertical, matches, Deltas::new(one, zero));
-        vertical = column.vertical;
-        visit(column);
-    }
-    vertical
+    alphabet_size: usize,
+) -> usize {
+    sweep::<REPLACE, L>(rows, columns, alphabet_size, |_| {})
 }
 
-/// Bytes that match where the symbols of `a` match those of `b`. Each has at most [`LONGEST`].
-#[inline]
-pub(super) fn as_bytes<T: Eq + Hash>(a: &[T], b: &[T]) -> [[u8; LONGEST]; 2] {
-    // A hash table of first positions in `a`, counted from 1. It is at most half full.
-    let mut firsts = [0u8; 2 * LONGEST];
-    let find = |firsts: &[u8; 2 * LONGEST], symbol: &T| {
-        let mut slot = FxBuildHasher.hash_one(symbol) as u8;
-        while let first @ 1.. = firsts[usize::from(slot)]
-            && a[usize::from(first) - 1] != *symbol
-        {
-            slot = slot.wrapping_add(1);
+/// Follows `trail` from the end of `a`, of 1 to [`LONGEST`] letters, and of `b`.
+pub(super) fn trace<L: Letter>(a: &[L], b: &[L], alphabet_size: usize, trail: &mut Trail) {
+    let words = a.len().div_ceil(64);
+    let mut cells = vec![[0; 2]; words * b.len()];
+    let mut slots = cells.iter_mut();
+    sweep::<true, L>(a, b, alphabet_size, move |column| {
+        if let Some(slot) = slots.next() {
+            *slot = [column.level.0, column.vertical.plus.0];
         }
-        usize::from(slot)
-    };
-    let mut bytes = [[0; LONGEST]; 2];
-    for (position, (byte, symbol)) in bytes[0].iter_mut().zip(a).enumerate() {
-        let slot = find(&firsts, symbol);
-        if firsts[slot] == 0 {
-            firsts[slot] = position as u8 + 1;
+    });
+    while let (i @ 1.., j @ 1..) = trail.position() {
+        if a[i - 1] == b[j - 1] {
+            trail.keep(1);
+            continue;
         }
-        *byte = firsts[slot];
+        let word = cells[(j - 1) * words + (i - 1) / 64];
+        trail.edit(match word.map(|bits| bits >> ((i - 1) % 64) & 1 == 1) {
+            [false, _] => Operation::Replace,
+            [true, true] => Operation::Delete,
+            [true, false] => Operation::Insert,
+        });
     }
-    for (byte, symbol) in bytes[1].iter_mut().zip(b) {
-        *byte = firsts[find(&firsts, symbol)];
+}
+
+/// Visits each word of each column, and returns the last cell.
+#[inline(always)]
+fn sweep<const REPLACE: bool, L: Letter>(
+    rows: &[L],
+    columns: &[L],
+    alphabet_size: usize,
+    visit: impl FnMut(Column<Wrapping<u64>>),
+) -> usize {
+    macro_rules! with {
+        ($mask:ty, $words:literal) => {
+            if size_of::<L>() == 1 || alphabet_size <= BYTES {
+                sweep_in::<REPLACE, $mask, $words, BYTES, L>(rows, columns, visit)
+            } else {
+                sweep_in::<REPLACE, $mask, $words, WIDE, L>(rows, columns, visit)
+            }
+        };
     }
-    bytes
+    // A narrow table is quicker to clear, which is much of the work on short words.
+    match rows.len() {
+        ..=16 => with!(u16, 1),
+        17..=32 => with!(u32, 1),
+        33..=64 => with!(u64, 1),
+        65..=128 => with!(u64, 2),
+        129..=192 => with!(u64, 3),
+        193..=256 => with!(u64, 4),
+        257..=320 => with!(u64, 5),
+        _ => with!(u64, 6),
+    }
+}
+
+/// Not inlined, so that a short word does not pay for the stack frame of a long string.
+#[inline(never)]
+fn sweep_in<const REPLACE: bool, M: Mask, const WORDS: usize, const SLOTS: usize, L: Letter>(
+    rows: &[L],
+    columns: &[L],
+    mut visit: impl FnMut(Column<Wrapping<u64>>),
+) -> usize {
+    let mut table = Table::<M, WORDS, SLOTS>::new();
+    for (word, letters) in (0..WORDS).zip(rows.chunks(64)) {
+        let mut row = M::from(true);
+        for &letter in letters {
+            table.mark(letter.into(), word, row);
+            row = row << 1;
+        }
+    }
+    let zero = Wrapping(0);
+    let mut vertical = [Deltas::new(!zero, zero); WORDS];
+    for &letter in columns {
+        let mut carry = Horizontal::new(zero, zero);
+        for (word, deltas) in vertical.iter_mut().enumerate() {
+            let matches = Wrapping(table.rows(letter.into(), word));
+            let column = step::<REPLACE, _>(*deltas, matches, carry);
+            let Horizontal { not_plus, minus } = column.horizontal;
+            (*deltas, carry) = (
+                column.vertical,
+                Horizontal::new(not_plus >> 63, minus >> 63),
+            );
+            visit(column);
+        }
+    }
+    let mut cell = columns.len();
+    for (word, deltas) in vertical.into_iter().enumerate() {
+        let spare = (64 * (word + 1)).saturating_sub(rows.len());
+        let count = |bits: Wrapping<u64>| (bits.0 << spare).count_ones() as usize;
+        cell = cell + count(deltas.plus) - count(deltas.minus);
+    }
+    cell
 }

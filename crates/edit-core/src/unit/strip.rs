@@ -6,7 +6,7 @@
 use fearless_simd::{Select, Simd, SimdBase, SimdMask, dispatch};
 use seq_batch::{Aligned, SimdLevel};
 
-use super::myers::{Column, Deltas, step};
+use super::myers::{Column, Deltas, Horizontal, step};
 
 /// The rows of a lane, and the columns of a word of an edge.
 pub(super) const WORD: usize = 64;
@@ -117,7 +117,7 @@ impl Strip {
     ) {
         let lag = VECTORS * S::u64s::LEN - 1;
         let zero = S::u64s::splat(simd, 0);
-        let none = Deltas::new(zero, zero);
+        let none = Horizontal::new(zero, zero);
         let mut ring = [[zero; 4]; VECTORS];
         let mut wave = Wave::<S, REPLACE> {
             columns,
@@ -137,7 +137,7 @@ impl Strip {
         let steps = columns.len() + lag;
         for start in (0..steps).step_by(WORD) {
             let word = top.get(start / WORD).unwrap_or(&RISING);
-            wave.top = Deltas::new(zero + word.plus, zero + word.minus);
+            wave.top = Horizontal::new(zero + !word.plus, zero + word.minus);
             let end = steps.min(start + WORD);
             let mut time = start;
             while time < end {
@@ -153,9 +153,11 @@ impl Strip {
                 }
             }
             let (lane, unused) = (S::u64s::LEN - 1, start + WORD - end);
-            let Deltas { plus, minus } = wave.bottom;
-            self.bottom
-                .push(Deltas::new(plus[lane] << unused, minus[lane] << unused));
+            let Horizontal { not_plus, minus } = wave.bottom;
+            self.bottom.push(Deltas::new(
+                !not_plus[lane] << unused,
+                minus[lane] << unused,
+            ));
         }
         self.last.clear();
         for Deltas { plus, minus } in wave.vertical {
@@ -187,11 +189,11 @@ struct Wave<'a, S: Simd, const REPLACE: bool> {
     ring: &'a mut [[S::u64s; 4]; VECTORS],
     vertical: [Deltas<S::u64s>; VECTORS],
     /// The horizontal delta at the foot of each lane, one step ago.
-    carries: [Deltas<S::u64s>; VECTORS],
+    carries: [Horizontal<S::u64s>; VECTORS],
     /// The coming deltas of the row above the strip, from the top bit down.
-    top: Deltas<S::u64s>,
+    top: Horizontal<S::u64s>,
     /// The last lane's carries so far.
-    bottom: Deltas<S::u64s>,
+    bottom: Horizontal<S::u64s>,
 }
 
 impl<S: Simd, const REPLACE: bool> Wave<'_, S, REPLACE> {
@@ -199,16 +201,16 @@ impl<S: Simd, const REPLACE: bool> Wave<'_, S, REPLACE> {
     #[inline(always)]
     fn advance<const RAGGED: bool>(&mut self, simd: S, time: usize) {
         let top = self.top;
-        self.top = Deltas::new(top.plus + top.plus, top.minus + top.minus);
+        self.top = Horizontal::new(top.not_plus + top.not_plus, top.minus + top.minus);
         let above = [
-            Deltas::new(top.plus >> 63, top.minus >> 63),
+            Horizontal::new(top.not_plus >> 63, top.minus >> 63),
             self.carries[0],
         ];
         self.advance_vector::<RAGGED, 0>(simd, time, above[0]);
         self.advance_vector::<RAGGED, 1>(simd, time, above[1]);
         let (bottom, carry) = (self.bottom, self.carries[1]);
-        self.bottom = Deltas::new(
-            (bottom.plus + bottom.plus) | carry.plus,
+        self.bottom = Horizontal::new(
+            (bottom.not_plus + bottom.not_plus) | carry.not_plus,
             (bottom.minus + bottom.minus) | carry.minus,
         );
     }
@@ -218,7 +220,7 @@ impl<S: Simd, const REPLACE: bool> Wave<'_, S, REPLACE> {
         &mut self,
         simd: S,
         time: usize,
-        above: Deltas<S::u64s>,
+        above: Horizontal<S::u64s>,
     ) {
         let width = S::u64s::LEN;
         let first = time.wrapping_sub(V * width);
@@ -230,8 +232,8 @@ impl<S: Simd, const REPLACE: bool> Wave<'_, S, REPLACE> {
         let mask = S::u64s::from_slice(simd, mask);
         let matches = stagger::<S>(simd, mask, &mut self.recent[V], &mut self.ring[V][time % 4]);
         let (before, own) = (self.vertical[V], self.carries[V]);
-        let carry = Deltas::new(
-            shift_in::<S>(above.plus, own.plus),
+        let carry = Horizontal::new(
+            shift_in::<S>(above.not_plus, own.not_plus),
             shift_in::<S>(above.minus, own.minus),
         );
         let Column {
@@ -239,7 +241,7 @@ impl<S: Simd, const REPLACE: bool> Wave<'_, S, REPLACE> {
             horizontal,
             level,
         } = step::<REPLACE, _>(before, matches, carry);
-        self.carries[V] = Deltas::new(horizontal.plus >> 63, horizontal.minus >> 63);
+        self.carries[V] = Horizontal::new(horizontal.not_plus >> 63, horizontal.minus >> 63);
         self.vertical[V] = vertical;
         if RAGGED {
             let lane = S::u64s::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7][..width]);
@@ -254,7 +256,7 @@ impl<S: Simd, const REPLACE: bool> Wave<'_, S, REPLACE> {
             let rising = if self.record == Record::Vertical {
                 vertical.plus
             } else {
-                horizontal.plus
+                !horizontal.not_plus
             };
             let step = &mut self.recorded[time * 2 * VECTORS * width..][..2 * VECTORS * width];
             level.store_slice(&mut step[V * width..][..width]);

@@ -1,10 +1,10 @@
 //! The vector loops that sweep sources across groups of targets.
 
-use fearless_simd::{Simd, SimdBase, SimdElement, SimdInt, dispatch};
+use fearless_simd::{Simd, SimdBase, SimdInt, dispatch};
 use seq_batch::SimdLevel;
 
 use super::masks::{Masks, Shape};
-use super::myers::{Column, Deltas, step};
+use super::myers::{Column, Deltas, Horizontal, step};
 use crate::Error;
 use crate::batch::{Group, Tile};
 
@@ -25,7 +25,7 @@ pub(super) struct Job<'a> {
     pub masks: &'a Masks,
 }
 
-/// Up to [`JOBS`] jobs of one shape.
+/// Up to [`JOBS`] jobs of one shape, in lanes of 64 bits.
 pub(super) struct Sweep<'a> {
     pub jobs: &'a [Job<'a>],
     /// The place of each column's mask.
@@ -45,7 +45,7 @@ struct Stretch<'a> {
 }
 
 /// A vector of unsigned lanes.
-trait Bits<S: Simd>: SimdInt<S, Element: Into<u64>, ByteVector = S::u8s> {
+pub(super) trait Bits<S: Simd>: SimdInt<S, Element: Into<u64>, ByteVector = S::u8s> {
     #[inline(always)]
     fn load(simd: S, bytes: &[u8], index: usize) -> Self {
         Self::from_bytes(S::u8s::from_slice(
@@ -84,10 +84,8 @@ impl<'a> Sweep<'a> {
         deltas: impl Fn(usize, usize) -> Deltas<S::u64s>,
         tile: &mut Tile<'_, u32>,
     ) -> bool {
-        let Shape {
-            lane_bits, blocks, ..
-        } = self.jobs[0].shape;
-        if done == 0 || done != self.next_look(done - 1) || lane_bits < 64 || done > 64 * blocks {
+        let blocks = self.jobs[0].shape.blocks;
+        if done == 0 || done != self.next_look(done - 1) || done > 64 * blocks {
             return false;
         }
         let running = || {
@@ -148,33 +146,19 @@ impl<'a> Sweep<'a> {
         if self.jobs[0].shape.blocks > 2 {
             return dispatch!(level.level(), simd => self.blocks::<_, REPLACE>(simd, state, tile));
         }
-        dispatch!(level.level(), simd => self.few_blocks::<_, REPLACE>(simd, tile))
+        dispatch!(level.level(), simd => match self.jobs[0].shape.blocks {
+            1 => self.in_registers::<_, 1, REPLACE>(simd, tile),
+            _ => self.in_registers::<_, 2, REPLACE>(simd, tile),
+        })
     }
 
     #[inline(always)]
-    fn few_blocks<S: Simd, const REPLACE: bool>(
+    fn in_registers<S: Simd, const BLOCKS: usize, const REPLACE: bool>(
         &self,
         simd: S,
         tile: &mut Tile<'_, u32>,
     ) -> Result<(), Error> {
-        let Shape {
-            lane_bits, blocks, ..
-        } = self.jobs[0].shape;
-        match (lane_bits, blocks) {
-            (16, _) => self.in_registers::<S, S::u16s, 1, REPLACE>(simd, tile),
-            (32, _) => self.in_registers::<S, S::u32s, 1, REPLACE>(simd, tile),
-            (_, 1) => self.in_registers::<S, S::u64s, 1, REPLACE>(simd, tile),
-            _ => self.in_registers::<S, S::u64s, 2, REPLACE>(simd, tile),
-        }
-    }
-
-    #[inline(always)]
-    fn in_registers<S: Simd, V: Bits<S>, const BLOCKS: usize, const REPLACE: bool>(
-        &self,
-        simd: S,
-        tile: &mut Tile<'_, u32>,
-    ) -> Result<(), Error> {
-        let (zero, one) = (V::splat(simd, false.into()), V::splat(simd, true.into()));
+        let zero = S::u64s::splat(simd, 0);
         let mut state = [[Deltas::new(!zero, zero); BLOCKS]; JOBS];
         let mut done = 0;
         loop {
@@ -182,9 +166,14 @@ impl<'a> Sweep<'a> {
                 if job.length == done {
                     let mut sum = zero;
                     for (block, deltas) in blocks.into_iter().enumerate() {
-                        sum += rise(deltas, V::load(simd, job.masks.occupied(), block));
+                        sum += rise(deltas, S::u64s::load(simd, job.masks.occupied(), block));
                     }
-                    report(job, sum, tile);
+                    report(
+                        job.length,
+                        job.shape,
+                        sum,
+                        tile.cells(job.source, job.group),
+                    );
                 }
             }
             let now = state;
@@ -192,10 +181,7 @@ impl<'a> Sweep<'a> {
                 simd,
                 done,
                 #[inline(always)]
-                |slot, block| {
-                    let Deltas { plus, minus } = now[slot][block];
-                    Deltas::new(plus.bitcast(), minus.bitcast())
-                },
+                |slot, block| now[slot][block],
                 tile,
             ) {
                 return Ok(());
@@ -212,13 +198,10 @@ impl<'a> Sweep<'a> {
                 for slot in 0..JOBS {
                     let size = BLOCKS * S::u8s::LEN;
                     let mask = &masks[slot][columns[slot][column] as usize * size..][..size];
-                    let mut carry = Deltas::new(one, zero);
+                    let mut carry = Horizontal::new(zero, zero);
                     for (block, deltas) in state[slot].iter_mut().enumerate() {
-                        *deltas = descend::<S, V, REPLACE>(
-                            *deltas,
-                            V::load(simd, mask, block),
-                            &mut carry,
-                        );
+                        let matches = S::u64s::load(simd, mask, block);
+                        *deltas = descend::<S, REPLACE>(*deltas, matches, &mut carry);
                     }
                 }
             }
@@ -237,7 +220,7 @@ impl<'a> Sweep<'a> {
         tile: &mut Tile<'_, u32>,
     ) -> Result<(), Error> {
         let (blocks, bytes) = (self.jobs[0].shape.blocks, S::u8s::LEN);
-        let (zero, one) = (S::u64s::splat(simd, 0), S::u64s::splat(simd, 1));
+        let zero = S::u64s::splat(simd, 0);
         for deltas in state.chunks_exact_mut(2 * bytes) {
             (!zero).store(deltas, 0);
             zero.store(deltas, 1);
@@ -251,7 +234,12 @@ impl<'a> Sweep<'a> {
                         let deltas = load_deltas::<S>(simd, state, block * JOBS + slot);
                         sum += rise(deltas, S::u64s::load(simd, job.masks.occupied(), block));
                     }
-                    report(job, sum, tile);
+                    report(
+                        job.length,
+                        job.shape,
+                        sum,
+                        tile.cells(job.source, job.group),
+                    );
                 }
             }
             if self.abandon(
@@ -282,13 +270,13 @@ impl<'a> Sweep<'a> {
                     let start = columns[slot][column] as usize * blocks + first;
                     matches[slot] = &masks[slot][start * bytes..][..width * bytes];
                 }
-                let mut carries = [Deltas::new(one, zero); JOBS];
+                let mut carries = [Horizontal::new(zero, zero); JOBS];
                 let band = &mut state[first * JOBS * 2 * bytes..][..width * JOBS * 2 * bytes];
                 for (block, state) in band.chunks_exact_mut(JOBS * 2 * bytes).enumerate() {
                     for slot in 0..JOBS {
                         let matches = S::u64s::load(simd, matches[slot], block);
                         let deltas = load_deltas::<S>(simd, state, slot);
-                        let deltas = descend::<S, _, REPLACE>(deltas, matches, &mut carries[slot]);
+                        let deltas = descend::<S, REPLACE>(deltas, matches, &mut carries[slot]);
                         deltas.plus.store(state, 2 * slot);
                         deltas.minus.store(state, 2 * slot + 1);
                     }
@@ -302,18 +290,17 @@ impl<'a> Sweep<'a> {
 
 /// Advances one block by a column, and leaves in `carry` what the block below needs.
 #[inline(always)]
-fn descend<S: Simd, V: Bits<S>, const REPLACE: bool>(
-    vertical: Deltas<V>,
-    matches: V,
-    carry: &mut Deltas<V>,
-) -> Deltas<V> {
+fn descend<S: Simd, const REPLACE: bool>(
+    vertical: Deltas<S::u64s>,
+    matches: S::u64s,
+    carry: &mut Horizontal<S::u64s>,
+) -> Deltas<S::u64s> {
     let Column {
         vertical,
         horizontal,
         ..
-    } = step::<REPLACE, V>(vertical, matches, *carry);
-    let top = V::Element::BITS as u32 - 1;
-    *carry = Deltas::new(horizontal.plus >> top, horizontal.minus >> top);
+    } = step::<REPLACE, _>(vertical, matches, *carry);
+    *carry = Horizontal::new(horizontal.not_plus >> 63, horizontal.minus >> 63);
     vertical
 }
 
@@ -327,14 +314,19 @@ fn load_deltas<S: Simd>(simd: S, state: &[u8], index: usize) -> Deltas<S::u64s> 
 
 /// The sum of a block's deltas, plus the bits of a lane so that it is not negative.
 #[inline(always)]
-fn rise<S: Simd, V: Bits<S>>(deltas: Deltas<V>, occupied: V) -> V {
+pub(super) fn rise<S: Simd, V: Bits<S>>(deltas: Deltas<V>, occupied: V) -> V {
     (deltas.plus & occupied).count_ones() + (!(deltas.minus & occupied)).count_ones()
 }
 
+/// Writes the counts of edits from a source of `length`.
 #[inline(always)]
-fn report<S: Simd, V: Bits<S>>(job: &Job<'_>, rises: V, tile: &mut Tile<'_, u32>) {
-    let top = job.length as f64 - (job.shape.blocks * job.shape.lane_bits) as f64;
-    let cells = tile.cells(job.source, job.group);
+pub(super) fn report<S: Simd, V: Bits<S>>(
+    length: usize,
+    shape: Shape,
+    rises: V,
+    cells: &mut [f64],
+) {
+    let top = (length as i64 - (shape.blocks * shape.lane_bits) as i64) as f64;
     let write = |cells: &mut [f64]| {
         for (cell, &rise) in cells.iter_mut().zip(rises.as_slice()) {
             *cell = top + f64::from(Into::<u64>::into(rise) as i32);

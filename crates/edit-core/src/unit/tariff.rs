@@ -24,6 +24,14 @@ impl Tariff {
                 gaps: None,
             })
         } else if costs.substitution() >= insert + delete {
+            // Finding the largest step would take as long as measuring two words.
+            let is_whole = |cost: f64| f64::from(cost as u32) == cost;
+            if is_whole(insert) && is_whole(delete) {
+                return Some(Self {
+                    step: Step::ONE,
+                    gaps: Some((insert, delete)),
+                });
+            }
             let step = Step::dividing([insert, delete].into_iter())?;
             let count = |cost| (step.count(cost) + 0.5) as u64 as f64;
             Some(Self {

@@ -1,5 +1,6 @@
 //! Any costs: what the kernels for one pair and for many share.
 
+pub(crate) mod antidiagonals;
 mod lanes;
 mod pair;
 mod rows;

@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use crate::CostModel;
-use crate::grid::{count_finest, finest_cost};
+use crate::grid::{Step, count_finest, finest_cost};
 
 /// The longest target.
 const LONGEST: usize = 48;
@@ -41,6 +41,16 @@ pub(crate) fn distance<T: PartialEq>(a: &[T], b: &[T], costs: &dyn CostModel<T>)
         table.descend(count_finest(costs.delete(from))?, |j| substitutions[j]);
     }
     finest_cost(table.last)
+}
+
+/// Whether a tiny pair has a substitution worth making whose cost is no plain fraction, so that
+/// the lanes would add in `f64` too.
+pub(crate) fn needs_floats<T>(a: &[T], b: &[T], costs: &dyn CostModel<T>) -> bool {
+    let is_odd = |from, to| {
+        let cost = costs.substitute(from, to);
+        cost < costs.delete(from) + costs.insert(to) && Step::dividing([cost].into_iter()).is_none()
+    };
+    a.len().max(b.len()) <= 24 && a.iter().any(|from| b.iter().any(|to| is_odd(from, to)))
 }
 
 /// The latest row of Wagner and Fischer's table.

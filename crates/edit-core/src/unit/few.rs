@@ -1,0 +1,290 @@
+//! A few short sources against many targets, which are read in place.
+//!
+//! Numbering, sorting and packing a target costs more than measuring it once or twice. So up to
+//! four sources lie side by side in the rows of one word, and each target takes the next lane as
+//! it comes, with its symbols' masks as columns. A lane stands still once its target has ended.
+
+use std::ops::Range;
+
+use fearless_simd::{Bytes, Select, Simd, SimdBase, dispatch};
+use rustc_hash::FxHashMap;
+
+use super::myers::{Deltas, Horizontal, step};
+use super::short::{LONGEST, Table, WIDE};
+use super::spelling::bytes;
+use super::sweep::{Bits, rise};
+use super::{Priced, Tariff, on_sequences};
+use crate::grid::within;
+use crate::{Cell, Error, Run, Sequence, Symbol};
+
+const LANES: usize = 16;
+
+/// The greatest size of a target. One long target keeps all lanes waiting.
+const COLUMNS: usize = 1024;
+
+/// Reading this many targets, over all passes, takes as long as preparing to pack any.
+const FEW_READS: usize = 320;
+
+/// Writes the distance from each source to each target, unless packing them is the quicker way.
+/// Returns whether it did.
+pub(crate) fn rectangle<A, B, D>(
+    tariff: Tariff,
+    sources: &[A],
+    targets: &[B],
+    cutoff: f64,
+    out: &mut [D],
+    run: Run<'_>,
+) -> Result<bool, Error>
+where
+    A: Sequence<Symbol: Symbol>,
+    B: Sequence<Symbol = A::Symbol>,
+    D: Cell,
+{
+    if out.is_empty() || (sources.len() > 8 && out.len() > 4 * FEW_READS) {
+        return Ok(false);
+    }
+    let longest_source = sources.iter().map(length).max().unwrap_or(0);
+    let longest_target = targets.iter().map(size).max().unwrap_or(0);
+    let lane_bits = longest_source.next_power_of_two().max(16);
+    let passes = (sources.len() * lane_bits).div_ceil(64);
+    let edits = tariff.edits_within(cutoff);
+    if lane_bits <= 64
+        && longest_target <= COLUMNS
+        && (passes <= 2 || passes * targets.len() <= FEW_READS)
+    {
+        let mut pass = Pass {
+            tariff,
+            cutoff,
+            lane_bits,
+            lengths: Vec::with_capacity(64 / lane_bits),
+            columns: vec![[0; LANES]; longest_target],
+            run,
+        };
+        let rows = out.chunks_mut(64 / lane_bits * targets.len());
+        for (sources, out) in sources.chunks(64 / lane_bits).zip(rows) {
+            pass.measure(sources, targets, out)?;
+        }
+    } else if (sources.len() <= 2 && edits <= 8)
+        || (out.len() <= 16 && longest_source.max(longest_target) <= LONGEST)
+    {
+        for (source, row) in sources.iter().zip(out.chunks_exact_mut(targets.len())) {
+            for (target, cell) in targets.iter().zip(row) {
+                let found = on_sequences(Priced(tariff, cutoff), source, target, run)?;
+                *cell = D::from_distance(found.unwrap_or(f64::INFINITY));
+            }
+        }
+    } else {
+        return Ok(false);
+    }
+    run.add_work(out.len() as u64);
+    run.advance(out.len() as u64)?;
+    Ok(true)
+}
+
+/// At least the number of symbols.
+#[inline]
+fn size<S: Sequence>(string: &S) -> usize {
+    (string.as_text()).map_or_else(|| string.symbols().len(), str::len)
+}
+
+#[inline]
+fn length<S: Sequence>(string: &S) -> usize {
+    match string.as_text() {
+        Some(text) if !text.is_ascii() => text.chars().count(),
+        _ => size(string),
+    }
+}
+
+#[inline]
+fn has_letters<S: Sequence>(string: &S) -> bool {
+    string.as_text().is_some() || bytes(string).is_some()
+}
+
+/// Visits the code points or bytes of a string that [`has_letters`].
+#[inline(always)]
+fn for_each_letter<S: Sequence>(string: &S, visit: impl FnMut(u32)) {
+    match string.as_text() {
+        Some(text) => text.chars().map(u32::from).for_each(visit),
+        None => (bytes(string).into_iter().flatten())
+            .map(|&byte| byte.into())
+            .for_each(visit),
+    }
+}
+
+/// The sources of one word against all targets.
+struct Pass<'a> {
+    tariff: Tariff,
+    cutoff: f64,
+    lane_bits: usize,
+    /// Of the sources.
+    lengths: Vec<usize>,
+    columns: Vec<[u64; LANES]>,
+    run: Run<'a>,
+}
+
+impl Pass<'_> {
+    fn measure<A, B, D>(&mut self, sources: &[A], targets: &[B], out: &mut [D]) -> Result<(), Error>
+    where
+        A: Sequence<Symbol: Symbol>,
+        B: Sequence<Symbol = A::Symbol>,
+        D: Cell,
+    {
+        self.lengths.clear();
+        self.lengths.extend(sources.iter().map(length));
+        let sources_at = (0..).step_by(self.lane_bits).zip(sources);
+        if sources.iter().all(has_letters) && targets.iter().all(has_letters) {
+            let mut table = Table::<u64, 1, WIDE>::new();
+            for (mut row, source) in sources_at {
+                for_each_letter(source, |letter| {
+                    table.mark(letter, 0, 1 << row);
+                    row += 1;
+                });
+            }
+            return self.read(targets, out, |target, lane| {
+                for_each_letter(target, |letter| lane.push(table.rows(letter, 0)));
+            });
+        }
+        let mut table = FxHashMap::<_, u64>::default();
+        table.reserve(self.lengths.iter().sum());
+        for (mut row, source) in sources_at {
+            source.for_each_symbol(|symbol| {
+                *table.entry(symbol.clone()).or_default() |= 1 << row;
+                row += 1;
+            });
+        }
+        self.read(targets, out, |target, lane| {
+            target.for_each_symbol(|symbol| lane.push(table.get(symbol).copied().unwrap_or(0)));
+        })
+    }
+
+    /// `fill` pushes the mask of each symbol of a target.
+    #[inline(always)]
+    fn read<B: Sequence, D: Cell>(
+        &mut self,
+        targets: &[B],
+        out: &mut [D],
+        fill: impl Fn(&B, &mut Lane<'_>),
+    ) -> Result<(), Error> {
+        let near = self.near_lengths();
+        let (mut indices, mut lengths, mut used) = ([0; LANES], [0; LANES], 0);
+        for (index, target) in targets.iter().enumerate() {
+            if near
+                .as_ref()
+                .is_none_or(|near| near.contains(&length(target)))
+            {
+                let mut lane = Lane {
+                    columns: &mut self.columns,
+                    index: used % LANES,
+                    length: 0,
+                };
+                fill(target, &mut lane);
+                (indices[used], lengths[used]) = (index, lane.length as i64);
+                used += 1;
+            } else {
+                for source in 0..self.lengths.len() {
+                    out[source * targets.len() + index] = D::from_distance(f64::INFINITY);
+                }
+            }
+            if used == LANES || index + 1 == targets.len() {
+                let rises = self.sweep(&std::mem::take(&mut lengths), used);
+                for (row, distances) in out.chunks_exact_mut(targets.len()).zip(&rises) {
+                    for (&index, &distance) in indices[..used].iter().zip(distances) {
+                        let distance = within(distance, self.cutoff)?;
+                        row[index] = D::from_distance(distance.unwrap_or(f64::INFINITY));
+                    }
+                }
+                used = 0;
+            }
+        }
+        Ok(())
+    }
+
+    /// The lengths of targets that may be within the cutoff of a source, if that rules any out.
+    fn near_lengths(&self) -> Option<Range<usize>> {
+        let edits = Some(self.tariff.edits_within(self.cutoff)).filter(|&edits| edits < COLUMNS)?;
+        let (least, most) = (self.lengths.iter().min()?, self.lengths.iter().max()?);
+        Some(least.saturating_sub(edits)..most + edits + 1)
+    }
+
+    /// For each source, its distances to the first `used` lanes, whose targets have `lengths`.
+    fn sweep(&self, lengths: &[i64; LANES], used: usize) -> [[f64; LANES]; 4] {
+        let longest = lengths[..used].iter().copied().max().unwrap_or(0);
+        let columns = &self.columns[..longest as usize];
+        dispatch!(self.run.simd_level().level(), simd => match self.tariff.replaces() {
+            true => self.distances::<_, true>(simd, columns, lengths),
+            false => self.distances::<_, false>(simd, columns, lengths),
+        })
+    }
+
+    #[inline(always)]
+    fn distances<S: Simd, const REPLACE: bool>(
+        &self,
+        simd: S,
+        columns: &[[u64; LANES]],
+        lengths: &[i64; LANES],
+    ) -> [[f64; LANES]; 4] {
+        let bits = self.lane_bits;
+        let mut occupied = 0;
+        for (source, &length) in self.lengths.iter().enumerate() {
+            occupied |= !u64::MAX.unbounded_shl(length as u32) << (source * bits);
+        }
+        let rises = match bits {
+            16 => rises::<S, S::u16s, REPLACE>(simd, columns, lengths, occupied),
+            32 => rises::<S, S::u32s, REPLACE>(simd, columns, lengths, occupied),
+            _ => rises::<S, S::u64s, REPLACE>(simd, columns, lengths, occupied),
+        };
+        let mut distances = [[0.0; LANES]; 4];
+        for (source, (row, &own)) in distances.iter_mut().zip(&self.lengths).enumerate() {
+            for ((cell, rise), &length) in row.iter_mut().zip(rises).zip(lengths) {
+                let edits =
+                    length as i32 + i32::from((rise >> (source * bits)) as u8) - bits as i32;
+                *cell = (self.tariff).cost(edits.into(), (length as i32 - own as i32).into());
+            }
+        }
+        distances
+    }
+}
+
+/// The columns of one target.
+struct Lane<'a> {
+    columns: &'a mut [[u64; LANES]],
+    index: usize,
+    length: usize,
+}
+
+impl Lane<'_> {
+    #[inline(always)]
+    fn push(&mut self, mask: u64) {
+        self.columns[self.length][self.index] = mask;
+        self.length += 1;
+    }
+}
+
+/// For each lane, the [`rise`] of every source, in that source's bits.
+#[inline(always)]
+fn rises<S: Simd, V: Bits<S>, const REPLACE: bool>(
+    simd: S,
+    columns: &[[u64; LANES]],
+    lengths: &[i64; LANES],
+    occupied: u64,
+) -> [u64; LANES] {
+    let (width, zero) = (S::u64s::LEN, V::splat(simd, false.into()));
+    let mut state = [Deltas::new(!zero, zero); LANES / 2];
+    for (column, masks) in (0..).zip(columns) {
+        for (vector, old) in state[..LANES / width].iter_mut().enumerate() {
+            let matches = S::u64s::from_slice(simd, &masks[vector * width..][..width]).bitcast();
+            let new = step::<REPLACE, V>(*old, matches, Horizontal::new(zero, zero)).vertical;
+            let lengths = S::i64s::from_slice(simd, &lengths[vector * width..][..width]);
+            let running = lengths.simd_gt(S::i64s::splat(simd, column));
+            let plus: S::u64s = running.select(new.plus.bitcast(), old.plus.bitcast());
+            let minus: S::u64s = running.select(new.minus.bitcast(), old.minus.bitcast());
+            *old = Deltas::new(plus.bitcast(), minus.bitcast());
+        }
+    }
+    let mut rises = [0; LANES];
+    for (rises, deltas) in rises.chunks_exact_mut(width).zip(state) {
+        let rise = rise::<S, V>(deltas, S::u64s::splat(simd, occupied).bitcast());
+        rise.bitcast::<S::u64s>().store_slice(rises);
+    }
+    rises
+}

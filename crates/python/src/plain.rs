@@ -1,0 +1,130 @@
+//! The usual strings, read in place for a call that only compares their symbols.
+//!
+//! A [`Codec`](crate::codec::Codec) takes any string and can give its tokens back, but reading with
+//! one takes longer than most distances do. Whatever is not plain is left to it, errors included.
+
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyInt, PyList, PyString, PyTuple};
+use seq_batch::{Alphabet, Sequence, Symbol};
+
+use crate::Object;
+
+/// A codec holds more tokens than this in a quarter of the memory, and looks for Ctrl-C.
+const MOST_TOKENS: usize = 1 << 21;
+
+/// Something to compute on strings of any one type.
+pub trait Job {
+    type Output;
+
+    /// The strings have at most `size` symbols in all.
+    fn on<S: Sequence<Symbol: Symbol>>(&mut self, strings: &[S], size: usize) -> Self::Output;
+}
+
+type Item<'a, 'py> = Borrowed<'a, 'py, PyAny>;
+
+/// Runs `job` on two strings, if they are plain and of one type.
+#[inline]
+pub fn pair<J: Job>(a: &Object<'_>, b: &Object<'_>, job: &mut J) -> Option<J::Output> {
+    let (a, b) = (a.as_borrowed(), b.as_borrowed());
+    if let Some(a) = text(a) {
+        let b = text(b)?;
+        return Some(job.on(&[a, b], a.len() + b.len()));
+    } else if let Some(a) = bytes(a) {
+        let b = bytes(b)?;
+        return Some(job.on(&[a, b], a.len() + b.len()));
+    }
+    let tuples = [tuple(a)?, tuple(b)?];
+    let keys = keys(&tuples)?;
+    let (a, b) = keys.split_at(tuples[0].len());
+    Some(job.on(&[a, b], keys.len()))
+}
+
+/// Runs `job` on the strings of all `sides`, end to end, if they are plain and of one type.
+pub fn many<J: Job>(sides: &[Bound<'_, PyTuple>], job: &mut J) -> Option<J::Output> {
+    if let Some(strings) = read_all(sides, text) {
+        return Some(job.on(&strings, strings.iter().map(|text| text.len()).sum()));
+    } else if let Some(strings) = read_all(sides, bytes) {
+        return Some(job.on(&strings, strings.iter().map(|bytes| bytes.len()).sum()));
+    }
+    let tuples = read_all(sides, tuple)?;
+    let keys = keys(&tuples)?;
+    let mut rest = &keys[..];
+    let strings = tuples.iter().map(|tuple| rest.split_off(..tuple.len()));
+    Some(job.on(&strings.collect::<Option<Vec<_>>>()?, keys.len()))
+}
+
+/// What `read` makes of every item, unless it refuses one or memory is short.
+#[inline]
+fn read_all<'a, 'py, T>(
+    tuples: &'a [Bound<'py, PyTuple>],
+    mut read: impl FnMut(Item<'a, 'py>) -> Option<T>,
+) -> Option<Vec<T>> {
+    let mut all = Vec::new();
+    all.try_reserve_exact(tuples.iter().map(|tuple| tuple.len()).sum())
+        .ok()?;
+    for tuple in tuples {
+        for item in tuple.iter_borrowed() {
+            all.push(read(item)?);
+        }
+    }
+    Some(all)
+}
+
+#[inline]
+pub fn text<'a>(item: Item<'a, '_>) -> Option<&'a str> {
+    (item
+        .is_exact_instance_of::<PyString>()
+        .then(|| item.extract().ok()))?
+}
+
+#[inline]
+fn bytes<'a>(item: Item<'a, '_>) -> Option<&'a [u8]> {
+    (item
+        .is_exact_instance_of::<PyBytes>()
+        .then(|| item.extract().ok()))?
+}
+
+/// The items of a list or tuple. Nothing can change a tuple, so its items can be borrowed.
+#[inline]
+pub fn tuple<'py>(item: Item<'_, 'py>) -> Option<Bound<'py, PyTuple>> {
+    match item.cast_exact::<PyList>() {
+        Ok(list) => list.as_sequence().to_tuple().ok(),
+        Err(_) => Some(item.cast_exact::<PyTuple>().ok()?.to_owned()),
+    }
+}
+
+/// A number for each token, such that equal tokens and no others have equal numbers, if each is
+/// exactly a `str` or an `int` of 64 bits. The top byte tells the length of a short `str`.
+#[inline]
+fn keys(tuples: &[Bound<'_, PyTuple>]) -> Option<Vec<u128>> {
+    const LONG: u128 = 16 << 120;
+    const INTEGER: u128 = 17 << 120;
+    if tuples.iter().map(|tuple| tuple.len()).sum::<usize>() > MOST_TOKENS {
+        return None;
+    }
+    let mut long = Alphabet::default();
+    read_all(tuples, |token| match text(token) {
+        Some(text) if text.len() < 16 => Some(short_key(text.as_bytes())),
+        Some(text) => Some(LONG | u128::from(long.intern(&text))),
+        None if token.is_exact_instance_of::<PyInt>() => {
+            Some(INTEGER | u128::from(token.extract::<i64>().ok()?.cast_unsigned()))
+        }
+        None => None,
+    })
+}
+
+/// Up to 15 bytes, in pieces that overlap, since a branch on the length would be mispredicted.
+#[inline]
+fn short_key(bytes: &[u8]) -> u128 {
+    let Some(last) = bytes.len().checked_sub(1) else {
+        return 0;
+    };
+    let wide = std::hint::select_unpredictable(last >= 3, bytes, &[0; 4]);
+    let four = |start: usize| {
+        let piece = wide[start.min(wide.len() - 4)..].first_chunk();
+        piece.map_or(0, |piece| u128::from(u32::from_le_bytes(*piece)))
+    };
+    let one = |offset: usize| u128::from(bytes[((last & 8) + offset).min(last)]) << (8 * offset);
+    let rest = one(0) | one(1) | one(2) | (bytes.len() as u128) << 24;
+    four(0) | four(4) << 32 | four(11) << 64 | rest << 96
+}
