@@ -22,7 +22,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 
 use crate::Error;
-use crate::problem::Problem;
+use crate::problem::{Found, Problem};
 use crate::roulette::{self, Roulette};
 
 const POPULATION: usize = 100;
@@ -32,7 +32,7 @@ const MOST_GENERATIONS: usize = 300;
 const PATIENCE: usize = 50;
 
 /// The fittest string that evolved, and its SOD.
-pub(crate) fn median<P: Space>(problem: &Problem<'_, P>) -> Result<(Vec<P::Symbol>, f64), Error> {
+pub(crate) fn median<P: Space>(problem: &Problem<'_, P>) -> Found<P::Symbol> {
     let mut rng = problem.rng();
     let sample = roulette::sample(problem, MOST_FOUNDERS, &mut rng);
     let founders = &sample.as_ref().unwrap_or(problem).strings;

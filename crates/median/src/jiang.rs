@@ -19,7 +19,7 @@ use seq_batch::Alphabet;
 use crate::grain::TOLERANCE;
 use crate::mean::Route;
 use crate::options::Settings;
-use crate::problem::{Problem, checked_weights, finite, slices};
+use crate::problem::{Found, Problem, checked_weights, finite, slices};
 use crate::{Error, Options};
 
 /// Into how many parts the way to a new string is divided.
@@ -176,7 +176,7 @@ impl<T: Clone + PartialEq> DynamicState<T> {
         weight: f64,
         seed: u64,
         run: Run<'_>,
-    ) -> Result<(Vec<T>, f64), Error> {
+    ) -> Found<T> {
         run.check()?;
         let share = weight / finite(weight + self.weights.iter().sum::<f64>())?;
         if self.strings.is_empty() || string == self.value {
@@ -212,7 +212,7 @@ impl<T: Clone + PartialEq> DynamicState<T> {
 }
 
 /// The median after all of the problem's strings, taken in order, and its SOD.
-pub(crate) fn median<P: Space>(problem: &Problem<'_, P>) -> Result<(Vec<P::Symbol>, f64), Error> {
+pub(crate) fn median<P: Space>(problem: &Problem<'_, P>) -> Found<P::Symbol> {
     let DynamicMedian(mut state) = DynamicMedian::new();
     for (string, &weight) in problem.strings.iter().zip(&problem.weights) {
         let median = state.after(problem.space, string, weight, problem.seed, problem.run)?;

@@ -2,11 +2,8 @@
 
 use edit_core::{Modelled, Numbered, Space};
 
-use crate::problem::Problem;
+use crate::problem::{Found, Problem};
 use crate::{Error, Method, grain};
-
-/// A median and its SOD, or why there is none.
-type Found<T> = Result<(Vec<T>, f64), Error>;
 
 /// A space that may have a finite alphabet.
 pub(crate) trait Kind: Space + Sized {

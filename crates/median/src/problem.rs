@@ -8,6 +8,12 @@ use seq_batch::{Alphabet, Corpus};
 
 use crate::Error;
 
+/// Up to this many strings, measuring each alone is quicker than packing them into lanes.
+const FEW_FOR_LANES: usize = 4;
+
+/// A median and its SOD, or why there is none.
+pub(crate) type Found<T> = Result<(Vec<T>, f64), Error>;
+
 /// Strings with positive weights, in a space. There is at least one.
 pub(crate) struct Problem<'a, P: Space> {
     pub space: &'a P,
@@ -21,17 +27,15 @@ impl<'a, P: Space> Problem<'a, P> {
     /// Checks the weights and drops the strings that have none.
     pub fn new(
         space: &'a P,
-        strings: Vec<&'a [P::Symbol]>,
+        mut strings: Vec<&'a [P::Symbol]>,
         weights: Option<&[f64]>,
         seed: u64,
         run: Run<'a>,
     ) -> Result<Self, Error> {
-        let weights = checked_weights(strings.len(), weights)?;
-        let (strings, weights) = strings
-            .into_iter()
-            .zip(weights)
-            .filter(|&(_, weight)| weight > 0.0)
-            .unzip();
+        let mut weights = checked_weights(strings.len(), weights)?;
+        let mut has_weight = weights.iter().map(|&weight| weight > 0.0);
+        strings.retain(|_| has_weight.next() == Some(true));
+        weights.retain(|&weight| weight > 0.0);
         Ok(Self {
             space,
             strings,
@@ -66,8 +70,16 @@ impl<'a, P: Space> Problem<'a, P> {
 
     /// The weighted sum of the distances from `candidate` to each string.
     pub fn sod(&self, candidate: &[P::Symbol]) -> Result<f64, Error> {
-        let targets = self.space.targets(&self.strings, self.run)?;
-        finite(self.weighted_sum(targets.distances_from(candidate, self.run)?))
+        let Self { space, run, .. } = *self;
+        let distances = if self.strings.len() <= FEW_FOR_LANES {
+            let distance = |string: &&[P::Symbol]| space.distance(candidate, string, run);
+            self.strings.iter().map(distance).collect()
+        } else {
+            space
+                .targets(&self.strings, run)?
+                .distances_from(candidate, run)
+        };
+        finite(self.weighted_sum(distances?))
     }
 
     /// Each of `candidates` with its SOD, given the strings as `targets`.

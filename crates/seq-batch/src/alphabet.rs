@@ -5,6 +5,8 @@ use rustc_hash::FxHashMap;
 use crate::{Corpus, Sequence, Symbol};
 
 const UNSEEN: u32 = u32::MAX;
+/// Room for this many symbols is made at once, since growing takes longer than numbering a word.
+const FIRST_ROOM: usize = 28;
 
 /// Numbers symbols from 0. Symbols are told apart by equality, never by hash alone.
 #[derive(Clone, Debug)]
@@ -53,6 +55,10 @@ impl<T: Symbol> Alphabet<T> {
     #[cold]
     fn add(&mut self, symbol: &T) -> u32 {
         let id = self.symbols.len() as u32;
+        if id == 0 {
+            self.symbols.reserve(FIRST_ROOM);
+            self.ids.reserve(FIRST_ROOM);
+        }
         self.symbols.push(symbol.clone());
         self.ids.insert(symbol.clone(), id);
         id
@@ -68,7 +74,11 @@ impl<T: Symbol> Alphabet<T> {
         &mut self,
         strings: impl IntoIterator<Item = S>,
     ) -> Corpus {
-        let mut corpus = Corpus::default();
+        let strings = strings.into_iter();
+        let mut corpus = Corpus {
+            ids: Vec::with_capacity(4 * FIRST_ROOM),
+            ends: Vec::with_capacity(strings.size_hint().0),
+        };
         let mut ascii = [UNSEEN; 256];
         for string in strings {
             let start = corpus.ids.len();

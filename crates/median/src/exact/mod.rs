@@ -25,7 +25,7 @@ use edit_core::{CostModel, Numbered, Space, Uniform};
 use self::pairs::{Bounds, Pairs};
 use self::points::Points;
 use crate::grain::TOLERANCE;
-use crate::problem::{Problem, finite};
+use crate::problem::{Found, Problem, finite};
 use crate::{Error, bound, search};
 
 /// The most distinct strings.
@@ -44,7 +44,7 @@ const STEPS_TO_REACH: usize = 20;
 const STEPS_TO_STORE: usize = 160;
 
 /// A string with the least SOD, and that SOD.
-pub(crate) fn median(problem: &Problem<'_, Numbered<'_>>) -> Result<(Vec<u32>, f64), Error> {
+pub(crate) fn median(problem: &Problem<'_, Numbered<'_>>) -> Found<u32> {
     if let [only] = problem.strings[..] {
         return Ok((only.to_vec(), 0.0));
     }

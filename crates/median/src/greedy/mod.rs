@@ -32,7 +32,7 @@ use self::ballot::Ballot;
 use self::prices::Prices;
 use self::rows::{Cell, Rows};
 use crate::Error;
-use crate::problem::Problem;
+use crate::problem::{Found, Problem};
 
 /// The most cells: the length of the longest string times the total length.
 const MOST_CELLS: f64 = 1e12;
@@ -45,10 +45,7 @@ pub(crate) enum Ending {
 }
 
 /// The greedy median and its SOD.
-pub(crate) fn median(
-    problem: &Problem<'_, Numbered<'_>>,
-    ending: Ending,
-) -> Result<(Vec<u32>, f64), Error> {
+pub(crate) fn median(problem: &Problem<'_, Numbered<'_>>, ending: Ending) -> Found<u32> {
     let longest = problem.longest();
     let cells = longest as f64 * problem.size() as f64;
     if cells > MOST_CELLS {

@@ -3,7 +3,8 @@
 //! One forward and one backward pass over each string score every single edit of a candidate
 //! ([`unit`](mod@unit), [`weighted`]). [`descent`] makes many of the edits at once, until none
 //! helps, and then walks by edits that change nothing, in case one opens up a gain. A small
-//! problem, where passes cost next to nothing, is also searched from other starts.
+//! problem, where passes cost next to nothing, is searched from many starts: all at once under unit
+//! costs ([`SmallProblem`]), and otherwise in turn ([`restarts`]).
 
 mod descent;
 mod limits;
@@ -22,11 +23,11 @@ use ndarray::Array2;
 pub(crate) use self::descent::Descent;
 use self::limits::{bytes_for, check_limits, check_memory, proposal_bytes, reserve};
 pub(crate) use self::neighbourhood::{Change, Move, Scored, Scorer};
-use self::unit::UnitScorer;
+use self::unit::{SmallProblem, UnitScorer};
 use self::weighted::{EverySymbolScorer, ProposalScorer};
 use crate::grain::TOLERANCE;
 use crate::kind::Kind;
-use crate::problem::Problem;
+use crate::problem::{Found, Problem};
 use crate::{Error, bound, grain, roulette, set};
 
 /// With more distinct strings than this, the search starts from the set median of a sample.
@@ -56,6 +57,11 @@ pub(crate) trait Searchable: Kind {
     /// The most memory that one cell of a pack's table takes.
     fn bytes_per_cell(_problem: &Problem<'_, Self>) -> usize {
         WEIGHTED_CELL_BYTES
+    }
+
+    /// The result of a search made for small problems, if one suits.
+    fn search_small(_problem: &Problem<'_, Self>) -> Option<Found<Self::Symbol>> {
+        None
     }
 
     /// For each of `strings`, a value that its SOD is not below, if that is quick to find.
@@ -90,6 +96,10 @@ impl Searchable for Numbered<'_> {
         unit_scale(problem).map_or(WEIGHTED_CELL_BYTES, |_| UNIT_CELL_BYTES)
     }
 
+    fn search_small(problem: &Problem<'_, Self>) -> Option<Found<u32>> {
+        Some(SmallProblem::new(problem, unit_scale(problem)?)?.search())
+    }
+
     fn sod_bounds(&self, strings: &[&[u32]], weights: &[f64]) -> Option<Vec<f64>> {
         set::grams::sod_bounds(self, strings, weights)
     }
@@ -105,8 +115,13 @@ impl<T: Clone + PartialEq + Send + Sync> Searchable for Modelled<'_, T> {
 pub(crate) fn median<P: Searchable>(
     problem: &Problem<'_, P>,
     length: Option<usize>,
-) -> Result<(Vec<P::Symbol>, f64), Error> {
+) -> Found<P::Symbol> {
     check_limits(problem, length)?;
+    if length.is_none()
+        && let Some(found) = by_majority(problem).or_else(|| P::search_small(problem))
+    {
+        return found;
+    }
     let count = problem.strings.len();
     if count > MOST_FOR_SET_MEDIAN
         && let Some(sample) = roulette::sample(problem, SAMPLE_SIZE, &mut problem.rng())
@@ -139,6 +154,16 @@ pub(crate) fn median<P: Searchable>(
     Ok((start.to_vec(), sod))
 }
 
+/// Under a metric, a string with half of the weight is a median: a step away from it gains no more
+/// from the others than it loses.
+fn by_majority<P: Searchable>(problem: &Problem<'_, P>) -> Option<Found<P::Symbol>> {
+    let half = problem.weights.iter().sum::<f64>() / 2.0;
+    let index = problem.weights.iter().position(|&weight| weight >= half)?;
+    bound::check_metric(problem.space).ok()?;
+    let string = problem.strings[index];
+    Some(problem.sod(string).map(|sod| (string.to_vec(), sod)))
+}
+
 /// The SOD at which the search can end, since none is lower.
 fn floor<P: Searchable>(problem: &Problem<'_, P>, distances: &Array2<f64>) -> Result<f64, Error> {
     if bound::check_metric(problem.space).is_err() {
@@ -153,7 +178,7 @@ pub(crate) fn improve<P: Searchable>(
     problem: &Problem<'_, P>,
     start: Vec<P::Symbol>,
     length: Option<usize>,
-) -> Result<(Vec<P::Symbol>, f64), Error> {
+) -> Found<P::Symbol> {
     check_limits(problem, length)?;
     search(problem, start, length, None)
 }
@@ -164,7 +189,7 @@ fn search<P: Searchable>(
     start: Vec<P::Symbol>,
     length: Option<usize>,
     floor: Option<f64>,
-) -> Result<(Vec<P::Symbol>, f64), Error> {
+) -> Found<P::Symbol> {
     let _memory = reserve(problem)?;
     let mut scorer = P::scorer(problem, length.is_some());
     let has_plateaus = scorer.negligible_gain().is_none();

@@ -14,7 +14,7 @@ use crate::Error;
 use crate::grain::TOLERANCE;
 
 /// A problem is small if its strings have at most this many symbols in all.
-const SMALL: usize = 120;
+pub(super) const SMALL: usize = 120;
 /// No new start is made after this many passes.
 const MOST_PASSES: u32 = 100;
 /// If the first this many starts all end at the same cost, there is no sign of another optimum.

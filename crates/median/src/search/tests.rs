@@ -283,6 +283,50 @@ fn the_search_ends_where_no_edit_helps() {
 }
 
 #[test]
+fn the_swarm_ends_where_no_edit_helps_at_every_level() {
+    let halves = Uniform::new(0.5, 0.5, 0.5).unwrap();
+    let mut searched = 0;
+    for seed in 0..300 {
+        let length = [0, 1, 2, 5, 9, 13, 14, 15, 16, 27, 30, 31][seed % 12];
+        let count = (3 + seed / 12 % 6).min(120 / length.max(1));
+        let case = Case::new(seed as u64, length, [1, 2, 4, 26, 100][seed % 5], count);
+        let space = Numbered::new(&case.symbols, &halves).unwrap();
+        let search = |level| Numbered::search_small(&case.problem(&space, level));
+        let Some(found) = search(SimdLevel::default()) else {
+            continue;
+        };
+        searched += 1;
+        let (string, sod) = found.as_ref().unwrap();
+        assert_eq!(*sod, case.sod(string, &halves));
+        assert!(
+            case.strings
+                .iter()
+                .all(|input| *sod <= case.sod(input, &halves))
+        );
+        for (by_symbol, deletion) in case.deltas(string, &halves) {
+            assert!(by_symbol.iter().all(|&delta| delta >= 0.0) && deletion >= 0.0);
+        }
+        for level in SimdLevel::available() {
+            assert_eq!(search(level).as_ref(), Some(&found));
+        }
+    }
+    assert!(searched > 200);
+}
+
+#[test]
+fn a_majority_settles_it_only_under_a_metric() {
+    let (strings, weights) = (["a", "b", "c"], Some(&[2.0, 1.0, 1.0][..]));
+    let found = Options::new().median(&strings, weights).unwrap();
+    assert_eq!((found.value.as_str(), found.sod), ("a", 2.0));
+    let mut table = CostTable::default();
+    for to in ['a', 'b', 'c'] {
+        table.set_substitution('?', to, 0.25).unwrap();
+    }
+    let found = Options::new().costs(&table).median(&strings, weights);
+    assert_eq!(found.unwrap().value, "?");
+}
+
+#[test]
 fn a_fixed_length_is_met_and_no_replacement_helps() {
     let models: [&dyn CostModel<u32>; 2] = [&Unit, &Arbitrary];
     for (seed, costs) in (0..4).zip(models.into_iter().cycle()) {

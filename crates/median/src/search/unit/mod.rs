@@ -12,12 +12,15 @@
 
 mod masks;
 mod passes;
+mod swarm;
+mod words;
 
 use edit_core::{Numbered, Run};
 use fearless_simd::dispatch;
 
 use self::masks::Masks;
 use self::passes::{Passes, Workspace};
+pub(super) use self::swarm::SmallProblem;
 use super::neighbourhood::{Scored, Scorer};
 use super::sweep::{Limits, Pack, Shares, sweep};
 use super::tally::Gauge;

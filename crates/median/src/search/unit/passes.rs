@@ -1,8 +1,4 @@
-//! The forward and backward passes on bit masks.
-//!
-//! As in Myers' paper, `pv` and `mv` mark the cells that are 1 more and 1 less than the cell
-//! above, `ph` and `mh` the same for the cell to the left, and `d0` those equal to the cell above
-//! and to the left. Row 0 has a bit like any other, under an imagined row that is always 1 more.
+//! The forward and backward passes over columns of many words, a string to a lane.
 
 use std::ops::Range;
 
@@ -10,6 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, u64x8};
 use seq_batch::SimdLevel;
 
+use super::words::{Deltas, Near, advance, ascend, cross};
 use super::{MOST_VOTES, MaskedPack};
 use crate::search::sweep::{Band, Cell, LANES, Sweep, grow};
 use crate::search::tally::Tally;
@@ -21,6 +18,24 @@ pub(super) struct Vertical {
     mv: Cell<u64>,
 }
 
+impl Vertical {
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S) -> Deltas<u64x8<S>> {
+        Deltas {
+            plus: self.pv.load(simd),
+            minus: self.mv.load(simd),
+        }
+    }
+
+    #[inline(always)]
+    fn of<S: Simd>(deltas: Deltas<u64x8<S>>) -> Self {
+        Self {
+            pv: Cell::of(deltas.plus),
+            mv: Cell::of(deltas.minus),
+        }
+    }
+}
+
 /// One word of a kept column, with `d0` of the next.
 #[derive(Clone, Copy, Default)]
 struct Kept {
@@ -28,13 +43,10 @@ struct Kept {
     d0: Cell<u64>,
 }
 
-/// One word of the backward column, mirrored, so that a carry runs towards row 0.
+/// One word of the backward column, mirrored.
 #[derive(Clone, Copy, Default)]
-struct Near {
-    /// Cells on an optimal path.
-    best: Cell<u64>,
-    /// Cells on a path at most 1 dearer.
-    close: Cell<u64>,
+struct Backward {
+    near: Near<Cell<u64>>,
     /// For an insertion and for a replacement: the rows whose symbol would lower the distance.
     lowers: [Cell<u64>; 2],
     /// Likewise, those whose symbol would not raise it.
@@ -56,7 +68,7 @@ pub(super) struct Workspace {
     pub tally: Tally,
     front: Front,
     kept: Vec<Kept>,
-    near: Vec<Near>,
+    backward: Vec<Backward>,
     /// The total weight of each subset of the lanes, and the weights it was made from.
     subset_weights: Vec<f64>,
     weights: [f64; LANES],
@@ -107,10 +119,9 @@ impl<'p> Passes<'p> {
         for (column, kept) in columns.zip(kept.chunks_exact_mut(self.stride)) {
             let words = words(band, column);
             if front.top < words.start {
-                let Vertical { pv, mv } = &front.words[front.top];
-                let [pv, mv, dropped]: [u64x8<S>; 3] =
-                    [pv.load(simd), mv.load(simd), front.dropped.load(simd)];
-                front.dropped = Cell::of(dropped + pv.count_ones() - mv.count_ones());
+                let Deltas { plus, minus } = front.words[front.top].load(simd);
+                let dropped: u64x8<S> = front.dropped.load(simd);
+                front.dropped = Cell::of(dropped + plus.count_ones() - minus.count_ones());
                 front.top += 1;
             }
             let column_words = front.words[words.clone()].iter_mut().zip(kept);
@@ -118,24 +129,23 @@ impl<'p> Passes<'p> {
                 column_words.for_each(|(vertical, kept)| kept.vertical = *vertical);
                 return;
             };
-            let (mut ph_in, mut mh_in) = (u64x8::splat(simd, 1), u64x8::splat(simd, 0));
+            let mut carry = Deltas {
+                plus: u64x8::splat(simd, 1),
+                minus: u64x8::splat(simd, 0),
+            };
             for (word, (vertical, kept)) in words.zip(column_words) {
-                let (pv, mv): (u64x8<S>, u64x8<S>) =
-                    (vertical.pv.load(simd), vertical.mv.load(simd));
-                let equal = self.masked.masks.equal(simd, word, symbol) | mh_in;
-                let d0 = (((equal & pv) + pv) ^ pv) | equal | mv;
-                let (ph, mh) = horizontal(pv, mv, d0);
+                let before = vertical.load(simd);
+                let equal = self.masked.masks.equal(simd, word, symbol);
+                let (next, across, d0) = advance(before, equal, carry);
                 *kept = Kept {
-                    vertical: Vertical {
-                        pv: Cell::of(pv),
-                        mv: Cell::of(mv),
-                    },
+                    vertical: Vertical::of(before),
                     d0: Cell::of(d0),
                 };
-                let (ph_above, mh_above) = (ph << 1 | ph_in, mh << 1 | mh_in);
-                vertical.pv = Cell::of(mh_above | !(d0 | ph_above));
-                vertical.mv = Cell::of(ph_above & d0);
-                (ph_in, mh_in) = (ph >> 63, mh >> 63);
+                *vertical = Vertical::of(next);
+                carry = Deltas {
+                    plus: across.plus >> 63,
+                    minus: across.minus >> 63,
+                };
             }
         }
     }
@@ -144,7 +154,7 @@ impl<'p> Passes<'p> {
     fn backward_in<S: Simd>(&mut self, simd: S, band: Band, columns: Range<usize>) {
         let Workspace {
             kept,
-            near,
+            backward,
             tally,
             subset_weights,
             ..
@@ -171,44 +181,50 @@ impl<'p> Passes<'p> {
             let (mut word, mut still_live) = (end, end..0);
             while word > words.start && (word > live.start || any(close_in)) {
                 word -= 1;
-                let (here, near) = (&kept[word - words.start], &mut near[word]);
-                let pv = here.vertical.pv.load::<S, u64x8<S>>(simd).reverse_bits();
-                let mv = here.vertical.mv.load::<S, u64x8<S>>(simd).reverse_bits();
-                let (mut best, mut close): (u64x8<S>, u64x8<S>) =
-                    (near.best.load(simd), near.close.load(simd));
-                let [mut best_diagonal, mut close_diagonal] = [zero; 2];
+                let (here, backward) = (&kept[word - words.start], &mut backward[word]);
+                let Deltas { plus, minus } = here.vertical.load(simd);
+                let vertical = Deltas {
+                    plus: plus.reverse_bits(),
+                    minus: minus.reverse_bits(),
+                };
+                let mut near = Near {
+                    best: backward.near.best.load(simd),
+                    close: backward.near.close.load(simd),
+                };
+                let mut diagonal = Near {
+                    best: zero,
+                    close: zero,
+                };
                 if let Some(&symbol) = symbol {
                     let d0 = here.d0.load::<S, u64x8<S>>(simd).reverse_bits();
-                    let (ph, mh) = horizontal(pv, mv, d0);
-                    near.lowers[1] = Cell::of(best & !d0);
-                    near.keeps[1] = Cell::of(best | close & !d0);
-                    any_replace |= best & (ph | !d0);
-                    delete_lowers |= best & ph;
-                    let close_across = close & ph | best & !mh;
-                    delete_keeps |= close_across;
-                    let free_diagonal = self.masked.mirrored.equal(simd, word, symbol) | !d0;
-                    best_diagonal = best & free_diagonal;
-                    close_diagonal = close & free_diagonal | best;
-                    best = best & ph | best_diagonal << 1;
-                    close = close_across | close_diagonal << 1;
+                    let equal = self.masked.mirrored.equal(simd, word, symbol);
+                    let crossing = cross(near, vertical, d0, equal);
+                    backward.lowers[1] = Cell::of(crossing.replacing.lowers);
+                    backward.keeps[1] = Cell::of(crossing.replacing.keeps);
+                    any_replace |= crossing.replacing.any_keeps;
+                    delete_keeps |= crossing.deleting[0];
+                    delete_lowers |= crossing.deleting[1];
+                    (near, diagonal) = (crossing.near, crossing.diagonal);
                 }
-                best = climb(best | best_in, pv);
-                let one_dearer = best & !mv;
-                close = climb(close | close_in | best | one_dearer << 1, pv);
-                let insert_keeps = one_dearer | close & pv;
-                best_in = (best_diagonal | best & pv) >> 63;
-                close_in = (close_diagonal | insert_keeps) >> 63;
-                any_insert |= best & pv;
-                near.lowers[0] = Cell::of(best & pv);
-                near.keeps[0] = Cell::of(insert_keeps);
-                (near.best, near.close) = (Cell::of(best), Cell::of(close));
-                if any(close) {
+                near.best |= best_in;
+                near.close |= close_in;
+                let (near, inserting) = ascend(near, vertical);
+                best_in = (diagonal.best | inserting.lowers) >> 63;
+                close_in = (diagonal.close | inserting.keeps) >> 63;
+                any_insert |= inserting.any_keeps;
+                backward.lowers[0] = Cell::of(inserting.lowers);
+                backward.keeps[0] = Cell::of(inserting.keeps);
+                backward.near = Near {
+                    best: Cell::of(near.best),
+                    close: Cell::of(near.close),
+                };
+                if any(near.close) {
                     still_live = word..still_live.end.max(word + 1);
                 }
             }
             live = still_live;
             let mut visited = Visited {
-                near: &mut near[word..end],
+                words: &mut backward[word..end],
                 first: word,
                 masked: self.masked,
                 subset_weights,
@@ -226,7 +242,7 @@ impl<'p> Passes<'p> {
 
 /// The words of one column that the backward pass has just visited.
 struct Visited<'v> {
-    near: &'v mut [Near],
+    words: &'v mut [Backward],
     first: usize,
     masked: &'v MaskedPack<'v>,
     subset_weights: &'v [f64; 1 << LANES],
@@ -251,10 +267,10 @@ impl Visited<'_> {
         tally: &mut Tally,
     ) {
         let never_raised = any_symbol.simd_ne(0);
-        for near in self.near.iter_mut() {
+        for word in self.words.iter_mut() {
             let (lowers, keeps): (u64x8<S>, u64x8<S>) =
-                (near.lowers[kind].load(simd), near.keeps[kind].load(simd));
-            near.lowers[kind] = Cell::of(never_raised.select(lowers, keeps));
+                (word.lowers[kind].load(simd), word.keeps[kind].load(simd));
+            word.lowers[kind] = Cell::of(never_raised.select(lowers, keeps));
         }
         let gains = tally.slot(slot);
         *gains.any_symbol += self.weight(any_symbol);
@@ -287,8 +303,8 @@ impl Visited<'_> {
         gains: &mut [f64; N],
     ) {
         let mut hits = [u64x8::splat(simd, 0); N];
-        for (word, near) in (self.first..).zip(self.near.iter()) {
-            let deciding: u64x8<S> = near.lowers[kind].load(simd);
+        for (word, backward) in (self.first..).zip(self.words.iter()) {
+            let deciding: u64x8<S> = backward.lowers[kind].load(simd);
             for (hit, mask) in hits.iter_mut().zip(&masks(word)[..N]) {
                 *hit |= deciding & mask.load::<S, u64x8<S>>(simd);
             }
@@ -304,8 +320,8 @@ impl Visited<'_> {
         for (lane, string) in pack.strings.iter().enumerate() {
             let own = votes.len();
             let mut left = MOST_VOTES;
-            for (word, near) in (self.first..).zip(self.near.iter()) {
-                let mut bits = near.lowers[kind].0[lane];
+            for (word, backward) in (self.first..).zip(self.words.iter()) {
+                let mut bits = backward.lowers[kind].0[lane];
                 while bits != 0 && left > 0 {
                     let row = 64 * word + 63 - bits.trailing_zeros() as usize;
                     (bits, left) = (bits & (bits - 1), left - 1);
@@ -369,12 +385,12 @@ impl Sweep for Passes<'_> {
 
     fn backward(&mut self, band: Band, columns: Range<usize>, _: &[f64; LANES]) {
         if columns.contains(&self.candidate.len()) {
-            let (near, strings) = (&mut self.workspace.near, &self.masked.pack.strings);
+            let (words, strings) = (&mut self.workspace.backward, &self.masked.pack.strings);
             self.live = strings[strings.len() - 1].len() / 64..strings[0].len() / 64 + 1;
-            near.clear();
-            near.resize(self.live.end, Near::default());
+            words.clear();
+            words.resize(self.live.end, Backward::default());
             for (lane, string) in strings.iter().enumerate() {
-                near[string.len() / 64].best.0[lane] = 1 << (63 - string.len() % 64);
+                words[string.len() / 64].near.best.0[lane] = 1 << (63 - string.len() % 64);
             }
         }
         dispatch!(self.level.level(), simd => self.backward_in(simd, band, columns));
@@ -385,18 +401,6 @@ impl Sweep for Passes<'_> {
 #[inline(always)]
 fn words(band: Band, column: usize) -> Range<usize> {
     band.rows(column).start / 64..(band.rows(column + 1).end - 1) / 64 + 1
-}
-
-/// `ph` and `mh` of a column, from its `d0` and the column before.
-#[inline(always)]
-fn horizontal<S: Simd>(pv: u64x8<S>, mv: u64x8<S>, d0: u64x8<S>) -> (u64x8<S>, u64x8<S>) {
-    (mv | !(d0 | pv), pv & d0)
-}
-
-/// Adds the cells from which `cells` are reached by steps down a column that lose nothing.
-#[inline(always)]
-fn climb<S: Simd>(cells: u64x8<S>, pv: u64x8<S>) -> u64x8<S> {
-    cells | (((cells & pv) + pv) ^ pv)
 }
 
 #[inline(always)]
