@@ -4,6 +4,7 @@
 //! - [`output`] writes records and matrices; a file appears whole or not at all.
 //! - [`drawings`] reads and writes drawings.
 //! - [`symbols`] splits text into the symbols that `--symbols` names.
+//! - [`texts`] holds many strings in one allocation.
 //! - [`progress`] holds `--threads` and the progress bar.
 //! - [`memory`] refuses work that would not fit.
 
@@ -15,3 +16,4 @@ pub mod memory;
 pub mod output;
 pub mod progress;
 pub mod symbols;
+pub mod texts;

@@ -20,6 +20,7 @@ pub struct TooLarge {
 }
 
 /// Fails if `what`, which takes `needed` bytes, would not fit in memory.
+#[inline]
 pub fn check(what: &'static str, needed: u64) -> Result<(), TooLarge> {
     if needed > ALWAYS_FITS && needed > available() {
         return Err(TooLarge { what, needed });

@@ -4,23 +4,30 @@
 //! [`Symbols::are_tokens`]:
 //!
 //! ```
+//! use seq_batch::Sequence;
 //! use stringwise_cli::symbols::{Symbols, Text, Tokens};
 //!
 //! fn length<T: Text>(text: &str, symbols: Symbols) -> usize {
-//!     T::split(text.into(), symbols).symbols().len()
+//!     T::split(text, symbols).symbols().len()
 //! }
 //! assert_eq!(length::<String>("né là", Symbols::Chars), 5);
 //! assert_eq!(length::<String>("né là", Symbols::Bytes), 7);
 //! assert_eq!(length::<Tokens>("né là", Symbols::Words), 2);
 //! ```
 
+use std::borrow::Cow;
 use std::fmt;
 
 use anyhow::{Result, anyhow};
 use clap::ValueEnum;
+use compact_str::CompactString;
 use seq_batch::{Sequence, Symbol};
-
 use unicode_segmentation::UnicodeSegmentation;
+
+use crate::memory;
+
+/// What a token takes, in a list that has grown.
+const BYTES_PER_TOKEN: u64 = 2 * size_of::<CompactString>() as u64;
 
 /// What counts as one symbol.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -53,15 +60,18 @@ impl fmt::Display for Symbols {
     }
 }
 
-/// A string of graphemes or words.
-pub type Tokens = Vec<String>;
+/// A string of graphemes or words, which are nearly all short enough to be held in place.
+pub type Tokens = Vec<CompactString>;
 
 /// A string as the libraries take it.
 pub trait Text:
-    Sequence<Owned = Self, Symbol: Symbol + Ord + 'static> + FromIterator<Self::Symbol> + Clone + Send
+    Sequence<Owned = Self, Symbol: Symbol + Ord + 'static> + FromIterator<Self::Symbol> + Default + Send
 {
+    /// Such a string, made from text that it may borrow.
+    type Split<'a>: Sequence<Symbol = Self::Symbol, Owned = Self> + Into<Self> + Send;
+
     /// Splits `text` into symbols.
-    fn split(text: String, symbols: Symbols) -> Self;
+    fn split(text: &str, symbols: Symbols) -> Self::Split<'_>;
 
     /// The text that the symbols make up. Bytes may make up none.
     fn into_text(self, symbols: Symbols) -> Result<String>;
@@ -82,22 +92,35 @@ pub trait Text:
         shown.join(symbols.separator())
     }
 
-    /// Splits each of `texts`.
-    fn split_all(texts: Vec<String>, symbols: Symbols) -> Vec<Self> {
-        texts
-            .into_iter()
-            .map(|text| Self::split(text, symbols))
-            .collect()
+    /// Splits each of `texts`, if their symbols fit in memory.
+    fn split_all<'a>(
+        texts: impl ExactSizeIterator<Item = &'a str> + Clone,
+        symbols: Symbols,
+    ) -> Result<Vec<Self::Split<'a>>> {
+        // The readers have allowed for characters and bytes.
+        if symbols.are_tokens() {
+            let bytes: usize = texts.clone().map(str::len).sum();
+            let tokens = if symbols == Symbols::Words {
+                bytes / 2
+            } else {
+                bytes
+            };
+            let needed = memory::for_strings(texts.len(), bytes) + tokens as u64 * BYTES_PER_TOKEN;
+            memory::check("the symbols", needed)?;
+        }
+        Ok(texts.map(|text| Self::split(text, symbols)).collect())
     }
 }
 
 /// A byte is held as the character with its number, so that bytes share the fast paths of text.
 impl Text for String {
-    fn split(text: String, symbols: Symbols) -> Self {
+    type Split<'a> = Cow<'a, str>;
+
+    fn split(text: &str, symbols: Symbols) -> Cow<'_, str> {
         if symbols == Symbols::Bytes && !text.is_ascii() {
             return text.bytes().map(char::from).collect();
         }
-        text
+        text.into()
     }
 
     fn into_text(self, symbols: Symbols) -> Result<String> {
@@ -122,16 +145,22 @@ impl Text for String {
             .filter(|_| symbols == Symbols::Bytes)
         {
             Some(digits) => u8::from_str_radix(digits, 16).ok().map(char::from),
-            None => Self::split(text.into(), symbols).parse().ok(),
+            None => Self::split(text, symbols).parse().ok(),
         }
     }
 }
 
 impl Text for Tokens {
-    fn split(text: String, symbols: Symbols) -> Self {
+    type Split<'a> = Self;
+
+    fn split(text: &str, symbols: Symbols) -> Self {
         match symbols {
-            Symbols::Words => text.split_whitespace().map(String::from).collect(),
-            _ => text.graphemes(true).map(String::from).collect(),
+            Symbols::Words => text.split_whitespace().map(Into::into).collect(),
+            // CRLF is the only grapheme of several ASCII characters.
+            _ if text.is_ascii() && !text.contains('\r') => {
+                (0..text.len()).map(|at| text[at..=at].into()).collect()
+            }
+            _ => text.graphemes(true).map(Into::into).collect(),
         }
     }
 
@@ -139,12 +168,12 @@ impl Text for Tokens {
         Ok(self.join(symbols.separator()))
     }
 
-    fn show(symbol: &String, _: Symbols) -> String {
-        symbol.clone()
+    fn show(symbol: &CompactString, _: Symbols) -> String {
+        symbol.to_string()
     }
 
-    fn parse_symbol(text: &str, symbols: Symbols) -> Option<String> {
-        let [symbol] = Self::split(text.into(), symbols).try_into().ok()?;
+    fn parse_symbol(text: &str, symbols: Symbols) -> Option<CompactString> {
+        let [symbol] = Self::split(text, symbols).try_into().ok()?;
         Some(symbol)
     }
 }

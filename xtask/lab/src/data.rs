@@ -92,7 +92,12 @@ fn read_labelled(path: PathBuf) -> Result<Vec<Example>> {
     let labels = rows.labels;
     let labels = labels.with_context(|| format!("{} has no label column", path.display()))?;
     let example = |(label, string)| Example { label, string };
-    Ok(labels.into_iter().zip(rows.strings).map(example).collect())
+    Ok(labels
+        .to_vec()
+        .into_iter()
+        .zip(rows.strings.to_vec())
+        .map(example)
+        .collect())
 }
 
 /// Each group's source and its noisy copies.

@@ -9,6 +9,7 @@ use stringwise_cli::input::{CostOptions, ReadOptions, Rows, read_rows, read_weig
 use stringwise_cli::output::{OutputOptions, RecordWriter, protect_inputs, rounded};
 use stringwise_cli::progress::RunOptions;
 use stringwise_cli::symbols::{Symbols, Text};
+use stringwise_cli::texts::Texts;
 
 use super::{OnText, named};
 
@@ -95,10 +96,10 @@ impl OnText for Cluster {
                     .is_some_and(|path| path != stdout),
             "the medians and the results cannot both go to standard output"
         );
-        let costs = self
-            .costs
-            .table_for::<T>([&self.file], self.symbols, &self.input)?;
-        let rows = read_weighted_rows(&self.file, &self.input)?;
+        let costs = self.costs.table::<T>(self.symbols, self.input.text)?;
+        let mut rows = read_weighted_rows(&self.file, &self.input)?;
+        let given = self.given_medians(&mut rows)?;
+        let costs = rows.case.costs::<T>(costs, self.symbols)?;
         let columns = ["id", "string", "cluster", "median", "distance", "label"];
         let columns = &columns[..5 + usize::from(rows.labels.is_some())];
         let mut writer = RecordWriter::create(&self.output, columns)?;
@@ -116,8 +117,11 @@ impl OnText for Cluster {
             .costs(&costs)
             .method(self.method)
             .seed(self.seed);
-        let (medians, assignments) =
-            self.assign::<T>(options.run(self.run.run()?.observer(&progress)), &rows)?;
+        let (medians, assignments) = self.assign::<T>(
+            options.run(self.run.run()?.observer(&progress)),
+            &rows,
+            given,
+        )?;
         drop(progress);
 
         for (row, (id, nearest)) in rows.names().iter().zip(&assignments).enumerate() {
@@ -149,22 +153,32 @@ impl OnText for Cluster {
 }
 
 impl Cluster {
+    /// The strings of `--nearest`.
+    fn given_medians(&self, rows: &mut Rows) -> Result<Option<Texts>> {
+        let Some(path) = &self.nearest else {
+            return Ok(None);
+        };
+        // Saved medians are UTF-8 and unquoted, however the strings' file was written.
+        let input = ReadOptions {
+            spaces: self.input.spaces,
+            ..ReadOptions::default()
+        };
+        let mut medians = read_rows(path, &input)?;
+        medians.match_case(rows);
+        Ok(Some(medians.strings))
+    }
+
     /// The medians, and the nearest of them to each row.
     fn assign<T: Text>(
         &self,
         options: Options<T::Symbol>,
         rows: &Rows,
-    ) -> Result<(Vec<String>, Vec<Nearest>)> {
-        let strings = T::split_all(rows.strings.clone(), self.symbols);
-        if let Some(path) = &self.nearest {
-            // Saved medians are UTF-8 and unquoted, however the strings' file was written.
-            let input = ReadOptions {
-                spaces: self.input.spaces,
-                ..ReadOptions::default()
-            };
-            let medians = read_rows(path, &input)?.strings;
+        given: Option<Texts>,
+    ) -> Result<(Texts, Vec<Nearest>)> {
+        let strings = T::split_all(rows.strings.iter(), self.symbols)?;
+        if let Some(medians) = given {
             let nearest =
-                options.nearest(&T::split_all(medians.clone(), self.symbols), &strings)?;
+                options.nearest(&T::split_all(medians.iter(), self.symbols)?, &strings)?;
             return Ok((medians, nearest));
         }
         let mut effort = KMedians::new(self.k.unwrap_or_default());

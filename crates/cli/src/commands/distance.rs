@@ -62,10 +62,11 @@ impl OnText for Distance {
     fn run_on<T: Text>(self) -> Result<()> {
         let output = self.matrix.as_deref().or(self.output.output.as_deref());
         protect_inputs(output, self.pair.paths().chain(self.costs.costs.as_deref()))?;
-        let costs =
-            self.costs
-                .table_for::<T>(self.pair.paths(), self.symbols(), &self.pair.input)?;
-        let (a, b) = self.pair.read::<T>()?;
+        let costs = self
+            .costs
+            .table::<T>(self.symbols(), self.pair.input.text)?;
+        let ([a, b], case) = self.pair.read::<T>()?;
+        let costs = case.costs::<T>(costs, self.symbols())?;
         let run = self.run.run()?;
         let aligner = Aligner::new(&costs).run(run);
         if self.script || self.all_scripts.is_some() {

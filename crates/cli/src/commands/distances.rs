@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Args;
 use edit_core::Aligner;
 use ndarray::ArrayView2;
-use seq_batch::Observer;
+use seq_batch::{Observer, Sequence};
 use stringwise_cli::input::CostOptions;
 use stringwise_cli::memory;
 use stringwise_cli::output::{MatrixOptions, MatrixWriter, protect_inputs};
@@ -12,7 +12,7 @@ use stringwise_cli::progress::RunOptions;
 use stringwise_cli::symbols::{Symbols, Text};
 
 use super::OnText;
-use super::sides::{Sides, Strings};
+use super::sides::Sides;
 
 /// A block of rows holds about this many distances, so that it is written from the cache,
 const BLOCK_CELLS: usize = 1 << 19;
@@ -52,10 +52,13 @@ impl OnText for Distances {
     fn run_on<T: Text>(self) -> Result<()> {
         let inputs = self.sides.paths().chain(self.costs.costs.as_deref());
         protect_inputs(self.output.output.as_deref(), inputs)?;
-        let costs =
-            self.costs
-                .table_for::<T>(self.sides.paths(), self.symbols(), &self.sides.input)?;
-        let (Strings { rows, columns }, axes) = self.sides.read::<T>()?;
+        let costs = self
+            .costs
+            .table::<T>(self.symbols(), self.sides.input.text)?;
+        let (strings, axes) = self.sides.read()?;
+        let costs = strings.case.costs::<T>(costs, self.symbols())?;
+        let rows = strings.rows::<T>(self.symbols())?;
+        let columns = strings.columns::<T>(self.symbols())?;
         let mut writer = MatrixWriter::create(&self.output, axes)?;
 
         let (run, progress) = (self.run.run()?, self.run.progress("distances"));
@@ -93,7 +96,7 @@ impl OnText for Distances {
 }
 
 /// Whether to hold the whole square matrix, so that symmetry can halve the work.
-fn is_worth_holding<T: Text>(strings: &[T]) -> bool {
+fn is_worth_holding(strings: &[impl Sequence]) -> bool {
     let cells = strings.len().saturating_mul(strings.len());
     let bytes = (cells as u64).saturating_mul(8);
     let mut symbols = 0;

@@ -40,7 +40,7 @@ impl OnText for Explain {
     fn run_on<T: Text>(self) -> Result<()> {
         protect_inputs(self.output.output.as_deref(), self.pair.paths())?;
         let (kernel, run) = (self.kernel.build()?, self.run.run()?);
-        let (a, b) = self.pair.read::<T>()?;
+        let ([a, b], _) = self.pair.read::<T>()?;
         let mut writer = RecordWriter::create(&self.output, &["subsequence", "value", "share"])?;
 
         let contributions = kernel.explain(&a, &b, self.top, run)?;

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use anyhow::{Context, Result};
 use clap::Args;
 use ndarray::Array2;
-use seq_batch::Run;
+use seq_batch::{Run, Sequence, Symbol};
 use stringwise_cli::memory;
 use stringwise_cli::output::{Axes, MatrixOptions, MatrixWriter, protect_inputs, visible};
 use stringwise_cli::progress::RunOptions;
@@ -13,7 +13,7 @@ use stringwise_cli::symbols::{Symbols, Text};
 
 use super::OnText;
 use super::kernel_options::KernelOptions;
-use super::sides::{Sides, Strings};
+use super::sides::Sides;
 
 /// Compute the string subsequence kernel between every pair of strings
 ///
@@ -54,9 +54,11 @@ impl OnText for Kernel {
     fn run_on<T: Text>(self) -> Result<()> {
         protect_inputs(self.output.output.as_deref(), self.sides.paths())?;
         let (kernel, run) = (self.kernel.build()?, self.run.run()?);
-        let (Strings { rows, columns }, axes) = self.sides.read::<T>()?;
+        let (strings, axes) = self.sides.read()?;
+        let rows = strings.rows::<T>(self.symbols())?;
+        let columns = strings.columns::<T>(self.symbols())?;
         if self.features {
-            return self.write_features(&kernel, &rows, axes, run);
+            return self.write_features::<T>(&kernel, &rows, axes, run);
         }
         let columns = columns.as_deref();
         let mut writer = MatrixWriter::create(&self.output, axes)?;
@@ -91,7 +93,7 @@ impl Kernel {
     fn write_features<T: Text>(
         &self,
         kernel: &ssk::Kernel,
-        strings: &[T],
+        strings: &[T::Split<'_>],
         axes: Axes,
         run: Run,
     ) -> Result<()> {
@@ -120,7 +122,7 @@ enum Parameter {
 }
 
 impl Parameter {
-    fn derivative<T: Text>(
+    fn derivative<T: Sequence<Symbol: Symbol>>(
         self,
         kernel: &ssk::Kernel,
         rows: &[T],

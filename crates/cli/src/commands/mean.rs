@@ -50,10 +50,11 @@ impl OnText for Mean {
     fn run_on<T: Text>(self) -> Result<()> {
         let inputs = self.pair.paths().chain(self.costs.costs.as_deref());
         protect_inputs(self.output.output.as_deref(), inputs)?;
-        let costs =
-            self.costs
-                .table_for::<T>(self.pair.paths(), self.symbols(), &self.pair.input)?;
-        let (a, b) = self.pair.read::<T>()?;
+        let costs = self
+            .costs
+            .table::<T>(self.symbols(), self.pair.input.text)?;
+        let ([a, b], case) = self.pair.read::<T>()?;
+        let costs = case.costs::<T>(costs, self.symbols())?;
         let mut writer = RecordWriter::create(&self.output, &["string", "alpha", "distance"])?;
 
         let path = Options::new()

@@ -1,13 +1,13 @@
 //! `stringwise median`.
 
+use std::mem;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
-
 use median::{Method, Options};
 use seq_batch::Observer;
-use stringwise_cli::input::{CostOptions, Groups, PackedGroup, ReadOptions};
+use stringwise_cli::input::{CostOptions, GroupView, Groups, ReadOptions};
 use stringwise_cli::output::{Cell, OutputOptions, RecordWriter, protect_inputs};
 use stringwise_cli::progress::RunOptions;
 use stringwise_cli::symbols::{Symbols, Text};
@@ -66,15 +66,7 @@ impl OnText for Median {
 
     fn run_on<T: Text>(self) -> Result<()> {
         let run = self.run.run()?;
-        let costs = self
-            .costs
-            .table_for::<T>(&self.files, self.symbols, &self.input)?;
-        let options = Options::new()
-            .costs(&costs)
-            .method(self.method)
-            .length(self.length)
-            .certify(self.certify)
-            .seed(self.seed);
+        let costs = self.costs.table::<T>(self.symbols, self.input.text)?;
         let columns = ["group", "string", "sod", "count", "lower_bound", "optimal"];
         let width = if self.certify { 6 } else { 4 };
         protect_inputs(
@@ -84,22 +76,30 @@ impl OnText for Median {
         let mut writer = RecordWriter::create(&self.output, &columns[..width])?;
 
         let groups = Groups::open(&self.files, &self.input)?;
+        let costs = groups.case().costs::<T>(costs, self.symbols)?;
+        let options = Options::new()
+            .costs(&costs)
+            .method(self.method)
+            .length(self.length)
+            .certify(self.certify)
+            .seed(self.seed);
         let progress = self.run.progress("medians");
         progress.add_work(groups.total() as u64);
         let run = run.observer(&progress);
         for batch in groups.batches(run.thread_count() > 1) {
             let batch = batch?;
+            let batch: Vec<GroupView> = batch.groups().collect();
             // Small groups go to threads several at a time, as one is less work than taking it.
             let together = (batch.len() / (TASKS_A_THREAD * run.thread_count())).max(1);
             let found = run.map(batch.chunks(together), |groups| {
-                let find = |group| self.find::<T>(options.run(run), group);
+                let find = |&group| self.find::<T>(options.run(run), group);
                 let found: Result<Vec<_>> = groups.iter().map(find).collect();
                 run.advance(groups.len() as u64)?;
                 found
             })?;
             let mut results = batch.iter().zip(found.iter().flatten());
             progress.suspend(|| {
-                results.try_for_each(|(group, median)| {
+                results.try_for_each(|(&group, median)| {
                     writer.write(&cells(group, median.as_ref())[..width])
                 })
             })?;
@@ -114,29 +114,24 @@ impl Median {
     fn find<T: Text>(
         &self,
         options: Options<T::Symbol>,
-        group: &PackedGroup,
+        group: GroupView,
     ) -> Result<Option<median::Median<String>>> {
-        let split = |string: &str| T::split(string.into(), self.symbols);
-        let strings: Vec<T> = group.strings().map(split).collect();
-        if strings.is_empty() {
+        if group.strings().len() == 0 {
             return Ok(None);
         }
-        let place = || format!("group {:?}", group.name);
-        let found = options
-            .median(&strings, group.weights())
-            .with_context(place)?;
-        let text = found
-            .value
-            .clone()
-            .into_text(self.symbols)
-            .with_context(place)?;
+        let place = || format!("group {:?}", group.name());
+        let strings = T::split_all(group.strings(), self.symbols).with_context(place)?;
+        let found = options.median(&strings, group.weights());
+        let mut found = found.with_context(place)?;
+        let text = mem::take(&mut found.value).into_text(self.symbols);
+        let text = text.with_context(place)?;
         Ok(Some(found.map(|_| text)))
     }
 }
 
-fn cells<'a>(group: &'a PackedGroup, median: Option<&'a median::Median<String>>) -> [Cell<'a>; 6] {
+fn cells<'a>(group: GroupView<'a>, median: Option<&'a median::Median<String>>) -> [Cell<'a>; 6] {
     [
-        (&group.name).into(),
+        group.name().into(),
         median.map(|median| &median.value).into(),
         median.map(|median| median.sod).into(),
         group.strings().len().into(),

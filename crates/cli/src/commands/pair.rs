@@ -1,8 +1,8 @@
 //! The two strings that `distance`, `mean` and `explain` take.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, ensure};
 use clap::Args;
-use stringwise_cli::input::{ReadOptions, normalize, read_rows};
+use stringwise_cli::input::{Case, ReadOptions, Rows, normalized, read_rows};
 use stringwise_cli::symbols::{Symbols, Text};
 
 #[derive(Args)]
@@ -26,8 +26,13 @@ pub struct Pair {
 }
 
 impl Pair {
-    pub fn read<T: Text>(&self) -> Result<(T, T)> {
-        Ok((self.string(&self.a)?, self.string(&self.b)?))
+    /// The two strings, and how their letters were read.
+    pub fn read<T: Text>(&self) -> Result<([T; 2], Case)> {
+        let (mut a, mut b) = (self.rows(&self.a)?, self.rows(&self.b)?);
+        a.match_case(&mut b);
+        let split = T::split_all([&a.strings[0], &b.strings[0]].into_iter(), self.symbols)?;
+        let mut split = split.into_iter().map(Into::into);
+        Ok(([(); 2].map(|()| split.next().unwrap_or_default()), a.case))
     }
 
     /// The files that will be read.
@@ -36,18 +41,20 @@ impl Pair {
         paths.into_iter().filter(|_| self.files)
     }
 
-    fn string<T: Text>(&self, argument: &str) -> Result<T> {
-        let mut text = argument.to_owned();
-        normalize(&mut text);
-        if self.files {
-            let strings = read_rows(argument, &self.input)?.strings;
-            [text] = strings.try_into().map_err(|strings: Vec<_>| {
-                anyhow!(
-                    "{argument}: there are {} strings, but --files takes one from each file",
-                    strings.len()
-                )
-            })?;
+    fn rows(&self, argument: &str) -> Result<Rows> {
+        if !self.files {
+            let strings = [normalized(argument)].into_iter().collect();
+            return Ok(Rows {
+                strings,
+                ..Rows::default()
+            });
         }
-        Ok(T::split(text, self.symbols))
+        let rows = read_rows(argument, &self.input)?;
+        let count = rows.strings.len();
+        ensure!(
+            count == 1,
+            "{argument}: there are {count} strings, but --files takes one from each file"
+        );
+        Ok(rows)
     }
 }

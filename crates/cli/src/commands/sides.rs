@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
-use stringwise_cli::input::{ReadOptions, read_rows};
+use stringwise_cli::input::{Case, ReadOptions, read_rows};
 use stringwise_cli::output::{Axes, Labels};
 use stringwise_cli::symbols::{Symbols, Text};
+use stringwise_cli::texts::Texts;
 
 #[derive(Args)]
 pub struct Sides {
@@ -27,9 +28,23 @@ pub struct Sides {
 }
 
 /// The strings of a matrix. It is square if there are no `columns`.
-pub struct Strings<T> {
-    pub rows: Vec<T>,
-    pub columns: Option<Vec<T>>,
+pub struct Strings {
+    rows: Texts,
+    columns: Option<Texts>,
+    pub case: Case,
+}
+
+impl Strings {
+    pub fn rows<T: Text>(&self, symbols: Symbols) -> Result<Vec<T::Split<'_>>> {
+        T::split_all(self.rows.iter(), symbols)
+    }
+
+    pub fn columns<T: Text>(&self, symbols: Symbols) -> Result<Option<Vec<T::Split<'_>>>> {
+        let columns = self.columns.as_ref();
+        columns
+            .map(|columns| T::split_all(columns.iter(), symbols))
+            .transpose()
+    }
 }
 
 impl Sides {
@@ -39,13 +54,16 @@ impl Sides {
             .chain(self.columns.as_deref())
     }
 
-    pub fn read<T: Text>(&self) -> Result<(Strings<T>, Axes)> {
-        let rows = read_rows(&self.rows, &self.input)?;
+    pub fn read(&self) -> Result<(Strings, Axes)> {
+        let mut rows = read_rows(&self.rows, &self.input)?;
         let columns = self
             .columns
             .as_ref()
             .map(|path| read_rows(path, &self.input));
-        let columns = columns.transpose()?;
+        let mut columns = columns.transpose()?;
+        if let Some(columns) = &mut columns {
+            rows.match_case(columns);
+        }
         let training = columns.as_ref().unwrap_or(&rows);
         let axes = Axes {
             rows: rows.names(),
@@ -57,8 +75,9 @@ impl Sides {
             columns_are_features: false,
         };
         let strings = Strings {
-            rows: T::split_all(rows.strings, self.symbols),
-            columns: columns.map(|columns| T::split_all(columns.strings, self.symbols)),
+            rows: rows.strings,
+            columns: columns.map(|columns| columns.strings),
+            case: rows.case,
         };
         Ok((strings, axes))
     }

@@ -17,6 +17,7 @@ mod points;
 mod svg;
 mod write;
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -25,7 +26,7 @@ use shapes::Drawing;
 
 pub use write::{Format, OutputOptions, Outputs};
 
-use crate::input::{Lines, TextOptions, extension};
+use crate::input::{Lines, TextOptions, extension, normalized, trimmed};
 use crate::memory::{self, TooLarge};
 
 /// What holding a drawing and each of its points takes, with room for the work's copies.
@@ -100,7 +101,7 @@ pub struct ReadOptions {
 
 fn condition(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("there is no = sign")?;
-    Ok((name.trim().into(), value.trim().into()))
+    Ok((name.trim().into(), normalized(value.trim()).into()))
 }
 
 /// The drawings of a file, or of standard input for `-`. There is at least one.
@@ -123,7 +124,7 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Vec<Record>> {
         let folder = whole.parent().and_then(Path::file_name);
         let folder = folder.with_context(|| format!("{} is in no named folder", path.display()))?;
         for record in &mut records {
-            record.label = label(&folder.to_string_lossy());
+            record.label = label(&folder.to_string_lossy()).map(Into::into);
         }
     }
     if records.is_empty() {
@@ -145,8 +146,6 @@ pub fn read_all(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Vec
 }
 
 /// A label as it is compared: trimmed and in normal form C. A blank one is none.
-fn label(text: &str) -> Option<String> {
-    let mut label = text.trim().to_owned();
-    crate::input::normalize(&mut label);
-    (!label.is_empty()).then_some(label)
+fn label(text: &str) -> Option<Cow<'_, str>> {
+    Some(normalized(trimmed(text))).filter(|label| !label.is_empty())
 }

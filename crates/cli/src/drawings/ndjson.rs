@@ -3,19 +3,17 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
-use serde_json::{Map, Value};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use shapes::{Drawing, Point};
 
 use super::{Held, ID_NAMES, LABEL_NAMES, ReadOptions, Record, label};
-use crate::input::{Lines, stem};
-
-type Object = Map<String, Value>;
+use crate::input::{Lines, Object, stem};
 
 pub(super) fn read(mut lines: Lines, path: &Path, options: &ReadOptions) -> Result<Vec<Record>> {
     let (mut records, file) = (Vec::new(), stem(path));
     let mut held = Held::default();
     while lines.advance_past_blanks()? {
+        lines.check_parsed(lines.line().len())?;
         let unnamed = || format!("{file}:{}", lines.number());
         let found = record(lines.line(), unnamed, options);
         if let Some(record) = found.map_err(|error| lines.error(format!("{error:#}")))? {
@@ -34,84 +32,63 @@ fn record(
     options: &ReadOptions,
 ) -> Result<Option<Record>> {
     let object = parse(line)?;
-    for (name, value) in &options.conditions {
-        if text(required(&object, name)?).as_ref() != Some(value) {
+    for (key, value) in &options.conditions {
+        if name(&object, Some(key), &[])?.as_ref() != Some(value) {
             return Ok(None);
         }
     }
-    let named = |chosen: &Option<String>, usual: [&str; 2]| match chosen {
-        Some(name) => required(&object, name).map(text),
-        None => Ok(usual.iter().find_map(|name| text(field(&object, name)?))),
-    };
-    let id = named(&options.id_by, ID_NAMES)?.unwrap_or_else(unnamed);
-    let label = named(&options.label_by, LABEL_NAMES)?;
-    let drawing = drawing(required(&object, "drawing")?);
+    let id = name(&object, options.id_by.as_deref(), &ID_NAMES)?.unwrap_or_else(unnamed);
+    let label = name(&object, options.label_by.as_deref(), &LABEL_NAMES)?;
+    let drawing = drawing(object.get("drawing")?.0);
     let drawing = drawing.with_context(|| format!("drawing {id:?}"))?;
     Ok(Some(Record { id, label, drawing }))
 }
 
-fn parse(line: &str) -> Result<Object> {
-    let error = match serde_json::from_str(line) {
-        Ok(object) => return Ok(object),
-        Err(error) => error,
-    };
-    // Python writes these words, which JSON lacks. As nulls they get an error with a name in it.
-    let words = ["NaN", "-Infinity", "Infinity"];
-    let mended = (words.iter()).fold(line.to_owned(), |line, word| line.replace(word, "null"));
-    if let Ok(object) = serde_json::from_str::<Object>(&mended) {
-        let id = ID_NAMES.iter().find_map(|name| text(field(&object, name)?));
+fn parse(line: &str) -> Result<Object<'_>> {
+    Object::parse(line).or_else(|error| {
+        // Python writes these words, which JSON lacks. As nulls they get an error with a name in it.
+        let words = ["NaN", "-Infinity", "Infinity"];
+        let mended = (words.iter()).fold(line.to_owned(), |line, word| line.replace(word, "null"));
+        let object = Object::parse(&mended).or(Err(error))?;
+        let id = name(&object, None, &ID_NAMES)?;
         let name = id.map_or("the drawing".into(), |id| format!("drawing {id:?}"));
-        bail!("{name} holds NaN or Infinity, at column {}", error.column());
-    }
-    if error.is_eof() {
-        bail!("the JSON object does not end; the file is truncated, or has not one drawing a line");
-    }
-    bail!(
-        "not one JSON object, as each line must be (the fault is at column {})",
-        error.column().max(1)
-    )
-}
-
-fn field<'a>(object: &'a Object, name: &str) -> Option<&'a Value> {
-    let is_named = |key: &str| key.trim().eq_ignore_ascii_case(name);
-    let loosely = || {
-        object
-            .iter()
-            .find_map(|(key, value)| is_named(key).then_some(value))
-    };
-    object.get(name).or_else(loosely)
-}
-
-fn required<'a>(object: &'a Object, name: &str) -> Result<&'a Value> {
-    field(object, name).with_context(|| {
-        let names: Vec<&String> = object.keys().collect();
-        format!("no field is called {name:?}; there are {names:?}")
+        bail!("{name} holds NaN or Infinity")
     })
 }
 
-/// A value as a name or a label.
-fn text(value: &Value) -> Option<String> {
-    match value {
-        Value::Null => None,
-        Value::String(text) => label(text),
-        other => Some(other.to_string()),
+/// The id or label under the `chosen` key, or else under the first of the `usual` ones that has one.
+fn name(object: &Object, chosen: Option<&str>, usual: &[&str]) -> Result<Option<String>> {
+    let values = match chosen {
+        Some(key) => vec![object.get(key)?],
+        None => usual.iter().filter_map(|key| object.find(key)).collect(),
+    };
+    for value in values {
+        if let Some(name) = label(&value.text()?) {
+            return Ok(Some(name.into()));
+        }
     }
+    Ok(None)
 }
 
-fn drawing(value: &Value) -> Result<Drawing> {
-    let strokes = value.as_array().context("it is not a list of strokes")?;
+fn drawing(json: &str) -> Result<Drawing> {
+    let strokes: Vec<Vec<Vec<f64>>> = serde_json::from_str(json).map_err(|error| {
+        // The error's position counts from the start of the value, not of the line.
+        let error = error.to_string();
+        let cause = error
+            .rsplit_once(" at line ")
+            .map_or(&*error, |parts| parts.0);
+        anyhow!("it is not a list of strokes, each made of lists of numbers: {cause}")
+    })?;
     let strokes = (1..)
-        .zip(strokes)
-        .map(|(number, value)| stroke(value).with_context(|| format!("stroke {number}")));
+        .zip(&strokes)
+        .map(|(number, lists)| stroke(lists).with_context(|| format!("stroke {number}")));
     Ok(Drawing::new(strokes.collect::<Result<Vec<_>>>()?)?)
 }
 
-fn stroke(value: &Value) -> Result<Vec<Point>> {
-    let (xs, ys) = match value.as_array().map(Vec::as_slice) {
-        Some([]) => return Ok(Vec::new()),
-        Some([Value::Array(xs), Value::Array(ys)] | [Value::Array(xs), Value::Array(ys), _]) => {
-            (xs, ys)
-        }
+fn stroke(lists: &[Vec<f64>]) -> Result<Vec<Point>> {
+    let (xs, ys) = match lists {
+        [] => return Ok(Vec::new()),
+        [xs, ys] | [xs, ys, _] => (xs, ys),
         _ => bail!("it is not [[x, x, ...], [y, y, ...]], with or without a third list of times"),
     };
     ensure!(
@@ -120,12 +97,5 @@ fn stroke(value: &Value) -> Result<Vec<Point>> {
         xs.len(),
         ys.len()
     );
-    let number = |value: &Value| {
-        let number = value.as_f64();
-        number.with_context(|| format!("the coordinate {value} is not a number"))
-    };
-    xs.iter()
-        .zip(ys)
-        .map(|(x, y)| Ok([number(x)?, number(y)?]))
-        .collect()
+    Ok(xs.iter().zip(ys).map(|(&x, &y)| [x, y]).collect())
 }

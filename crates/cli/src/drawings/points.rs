@@ -1,5 +1,6 @@
 //! CSV and TSV files with a row for each point, in the order drawn.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
@@ -36,43 +37,47 @@ pub(super) fn read(lines: Lines, path: &Path, options: &ReadOptions) -> Result<V
 
     let file = stem(path);
     let (mut drawings, mut places) = (Vec::<Unfinished>::new(), FxHashMap::default());
-    let mut held = Held::default();
+    let (mut held, mut place) = (Held::default(), 0);
     'rows: while table.advance()? {
         for &(column, value) in &conditions {
-            if table.cell(column)?.trim() != value {
+            if label(table.cell(column)?).unwrap_or_default() != **value {
                 continue 'rows;
             }
         }
-        let id = filled(&table, ids, "drawing")?.unwrap_or_else(|| file.clone());
-        let stroke = filled(&table, strokes, "stroke")?;
-        let label = labels
-            .map(|column| table.cell(column))
-            .transpose()?
-            .and_then(label);
         let point = (table.number(x)).and_then(|x| Ok([x, table.number(y)?]));
+        let id = filled(&table, ids, "drawing")?.unwrap_or(file.as_str().into());
         let point = point.with_context(|| format!("drawing {id:?}"))?;
+        let stroke = filled(&table, strokes, "stroke")?;
+        let label = labels.map(|column| table.cell(column)).transpose()?;
+        let label = label.and_then(super::label);
 
-        let key = (id, label);
-        let place = places.get(&key).copied().unwrap_or(drawings.len());
-        let is_new = place == drawings.len();
-        held.add(usize::from(is_new), 1)
-            .map_err(|error| table.error(error))?;
-        if is_new {
-            let (id, label) = key.clone();
-            places.insert(key, place);
-            drawings.push(Unfinished {
-                id,
-                label,
-                last_stroke: None,
-                strokes: Vec::new(),
+        let is_same =
+            |last: &Unfinished| last.id == id && last.label.as_deref() == label.as_deref();
+        let known = drawings.len();
+        if !drawings.get(place).is_some_and(is_same) {
+            let key = (id.into_owned(), label.map(Cow::into_owned));
+            place = *places.entry(key).or_insert_with_key(|(id, label)| {
+                drawings.push(Unfinished {
+                    id: id.clone(),
+                    label: label.clone(),
+                    last_stroke: None,
+                    strokes: Vec::new(),
+                });
+                known
             });
         }
+        held.add(drawings.len() - known, 1)
+            .map_err(|error| table.error(error))?;
         let drawing = &mut drawings[place];
         match drawing.strokes.last_mut() {
-            Some(points) if drawing.last_stroke == stroke => points.push(point),
-            _ => drawing.strokes.push(vec![point]),
+            Some(points) if drawing.last_stroke.as_deref() == stroke.as_deref() => {
+                points.push(point);
+            }
+            _ => {
+                drawing.strokes.push(vec![point]);
+                drawing.last_stroke = stroke.map(Into::into);
+            }
         }
-        drawing.last_stroke = stroke;
     }
 
     check_labels(&drawings).with_context(|| path.display().to_string())?;
@@ -80,8 +85,8 @@ pub(super) fn read(lines: Lines, path: &Path, options: &ReadOptions) -> Result<V
     let finish = |Unfinished {
                       id, label, strokes, ..
                   }| {
-        let drawing = Drawing::new(strokes);
-        let drawing = drawing.with_context(|| format!("{}: drawing {id:?}", path.display()))?;
+        let place = || format!("{}: drawing {id:?}", path.display());
+        let drawing = Drawing::new(strokes).with_context(place)?;
         Ok(Record { id, label, drawing })
     };
     drawings.into_iter().map(finish).collect()
@@ -117,7 +122,7 @@ fn column(table: &Table, chosen: Option<&str>, usual: &[&str]) -> Result<Option<
 }
 
 /// The cell that says which drawing or stroke a point is part of, if there is such a column.
-fn filled(table: &Table, column: Option<usize>, part: &str) -> Result<Option<String>> {
+fn filled<'a>(table: &'a Table, column: Option<usize>, part: &str) -> Result<Option<Cow<'a, str>>> {
     let Some(column) = column else {
         return Ok(None);
     };

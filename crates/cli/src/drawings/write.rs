@@ -63,7 +63,7 @@ impl Outputs {
     pub fn create(
         options: &OutputOptions,
         inputs: &[PathBuf],
-        columns: &[&str],
+        columns: &[&'static str],
         has_prototypes: bool,
     ) -> Result<Self> {
         let stdout = Path::new("-");
@@ -73,7 +73,7 @@ impl Outputs {
         if paths.is_empty() && chosen.is_some() {
             paths.push(stdout);
         }
-        let records = |path: &Path, format, columns: &[&str]| {
+        let records = |path: &Path, format, columns: &[&'static str]| {
             let output = Some(path.to_owned());
             RecordWriter::create(&output::OutputOptions { output, format }, columns)
         };

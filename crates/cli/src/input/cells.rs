@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use memchr::{memchr, memchr_iter};
+
 /// How a table's rows are written.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Dialect {
@@ -24,9 +26,11 @@ pub(super) enum Split {
     Stray,
 }
 
-/// The cells of one row, in a buffer that the next row reuses.
+/// The cells of one row, in buffers that the next row reuses.
 #[derive(Debug, Default)]
 pub(super) struct Cells {
+    /// Whether the cells are places in `text`, and not in the row's line.
+    copied: bool,
     text: String,
     cells: Vec<Range<usize>>,
 }
@@ -40,19 +44,34 @@ impl Cells {
         self.text.len()
     }
 
-    pub(super) fn get(&self, index: usize) -> Option<&str> {
-        Some(&self.text[self.cells.get(index)?.clone()])
+    /// A cell of the row that ends with `line`.
+    #[inline]
+    pub(super) fn get<'a>(&'a self, line: &'a str, index: usize) -> Option<&'a str> {
+        let text = if self.copied { &self.text } else { line };
+        Some(&text[self.cells.get(index)?.clone()])
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = &str> {
-        self.cells.iter().map(|cell| &self.text[cell.clone()])
+    #[inline]
+    pub(super) fn iter<'a>(&'a self, line: &'a str) -> impl Iterator<Item = &'a str> {
+        (0..).map_while(move |index| self.get(line, index))
     }
 
     /// Starts a row with `line`.
+    #[inline]
     pub(super) fn split(&mut self, line: &str, dialect: Dialect) -> Split {
-        self.text.clear();
         self.cells.clear();
-        self.push_cells(line, dialect)
+        self.copied = dialect.spaced || dialect.quoted && memchr(b'"', line.as_bytes()).is_some();
+        if self.copied {
+            self.text.clear();
+            return self.push_cells(line, dialect);
+        }
+        let mut start = 0;
+        for end in memchr_iter(dialect.separator, line.as_bytes()) {
+            self.cells.push(start..end);
+            start = end + 1;
+        }
+        self.cells.push(start..line.len());
+        Split::Complete
     }
 
     /// Continues an open cell with the `ending` of the last line, and with `line`.
@@ -84,7 +103,7 @@ impl Cells {
                     Err(_) => self.text.truncate(start),
                 }
             }
-            let end = memchr::memchr(dialect.separator, rest.as_bytes());
+            let end = memchr(dialect.separator, rest.as_bytes());
             self.extend_cell(&rest[..end.unwrap_or(rest.len())]);
             next = end.map(|end| &rest[end + 1..]);
         }
@@ -123,6 +142,7 @@ impl Cells {
 }
 
 /// Whether `cell` is what CSV quoting makes of a string with quotes in it, as in `"a ""b"""`.
+#[inline]
 pub(crate) fn looks_quoted(cell: &str) -> bool {
     let inside = cell
         .strip_prefix('"')

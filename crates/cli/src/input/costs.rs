@@ -8,10 +8,13 @@ use edit_core::{CostTable, Uniform};
 use rustc_hash::FxHashMap;
 
 use super::header::Header;
-use super::{InputFormat, Lines, ReadOptions, Table, TextOptions, extension, is_blank, normalize};
+use super::{Lines, Table, TextOptions, excerpt, extension, is_blank, normalized};
+use crate::memory;
 use crate::symbols::{Symbols, Text};
 
 const COLUMNS: [&str; 3] = ["from", "to", "cost"];
+/// What an entry takes, with a symbol of its own, in the table and its copies.
+const BYTES_PER_ENTRY: u64 = 1024;
 
 /// What edits cost.
 #[derive(Args, Clone, Debug, Default)]
@@ -44,32 +47,8 @@ pub struct DefaultCosts {
 }
 
 impl CostOptions {
-    /// The costs for the strings of `files`. FASTA and FASTQ are read as upper case, and so is a
-    /// table for them that is all in lower case.
-    pub fn table_for<T: Text>(
-        &self,
-        files: impl IntoIterator<Item: AsRef<Path>>,
-        symbols: Symbols,
-        options: &ReadOptions,
-    ) -> Result<CostTable<T::Symbol>> {
-        let table = self.table::<T>(symbols, options.text)?;
-        let mut formats = files
-            .into_iter()
-            .map(|file| InputFormat::named(file.as_ref(), options));
-        if !formats.any(|format| matches!(format, Some(InputFormat::Fasta | InputFormat::Fastq))) {
-            return Ok(table);
-        }
-        let mut has_upper_case = false;
-        let raised = table.map_symbols(|symbol| {
-            let text = T::show(symbol, symbols);
-            has_upper_case |= text.bytes().any(|byte| byte.is_ascii_uppercase());
-            let raised = T::parse_symbol(&text.to_ascii_uppercase(), symbols);
-            anyhow::Ok(raised.unwrap_or_else(|| symbol.clone()))
-        });
-        if has_upper_case { Ok(table) } else { raised }
-    }
-
-    /// The costs as they are written, for strings of type `T`.
+    /// The costs as they are written, for strings of type `T`. [`Case`](super::Case) fits them to
+    /// the input.
     pub fn table<T: Text>(
         &self,
         symbols: Symbols,
@@ -103,10 +82,10 @@ fn read<T: Text>(
     };
     let lines = Lines::open(path, options)?;
     let parse = |text: &str| {
-        let mut text = text.to_owned();
-        normalize(&mut text);
-        T::parse_symbol(&text, symbols)
-            .ok_or_else(|| anyhow!("{text:?} is not one symbol under --symbols {symbols}"))
+        T::parse_symbol(&normalized(text), symbols).ok_or_else(|| {
+            let text = excerpt(text);
+            anyhow!("{text} is not one symbol under --symbols {symbols}")
+        })
     };
     if !is_json && !lines.preview().trim_start().starts_with('{') {
         let headed = Header::find(lines.preview(), &COLUMNS).is_some();
@@ -168,6 +147,8 @@ fn read_table<S: edit_core::Symbol>(
             }
         };
         set.map_err(|error| table.error(error))?;
+        let fits = memory::check("the costs", seen.len() as u64 * BYTES_PER_ENTRY);
+        fits.map_err(|error| table.error(error))?;
     }
     if seen.is_empty() {
         return Err(table.lines().file_error("there are no costs"));

@@ -6,13 +6,12 @@ use anyhow::Result;
 use clap::ValueEnum;
 
 use super::header::{Header, first_lines};
-use super::record::{Fields, Reader};
+use super::record::{Fields, Reader, Records};
 use super::sequences::{Fasta, Fastq};
 use super::source::Bytes;
-use super::spaces::EndSpaces;
 use super::tabular::{JsonLines, TableReader};
 use super::text::TextReader;
-use super::{Lines, ReadOptions, Spaces, extension};
+use super::{Lines, ReadOptions, extension};
 
 const LONG_READ: usize = 4000;
 
@@ -36,11 +35,6 @@ pub enum InputFormat {
 }
 
 impl InputFormat {
-    /// The format that `options` give, or else the extension of `path`.
-    pub(super) fn named(path: &Path, options: &ReadOptions) -> Option<Self> {
-        (options.input_format).or_else(|| Self::from_extension(&extension(path)))
-    }
-
     fn from_extension(extension: &str) -> Option<Self> {
         Some(match extension {
             "csv" => Self::Csv,
@@ -93,15 +87,16 @@ impl InputFormat {
     }
 }
 
-/// A reader of `bytes`, which come from `path`, that fills in the `wanted` fields.
-pub(super) fn reader(
+/// The records of `bytes`, which come from `path`, with the `wanted` fields.
+pub(super) fn records(
     path: &Path,
     bytes: Bytes,
     options: &ReadOptions,
     wanted: Fields,
-) -> Result<Box<dyn Reader>> {
+) -> Result<Records> {
     let lines = Lines::new(path, bytes, options.text)?;
-    let format = InputFormat::named(path, options)
+    let format = (options.input_format)
+        .or_else(|| InputFormat::from_extension(&extension(path)))
         .or_else(|| InputFormat::from_content(lines.preview(), options));
     let has_columns = matches!(
         format,
@@ -120,11 +115,9 @@ pub(super) fn reader(
         Some(InputFormat::Csv) => Box::new(TableReader::new(lines, false, options, wanted)?),
         Some(InputFormat::Tsv) => Box::new(TableReader::new(lines, true, options, wanted)?),
         Some(InputFormat::Jsonl) => Box::new(JsonLines::new(lines, options, wanted)),
-        Some(InputFormat::Fasta) => Box::new(Fasta::new(lines, wanted)?),
-        Some(InputFormat::Fastq) => Box::new(Fastq::new(lines, wanted)),
+        Some(InputFormat::Fasta) => Box::new(Fasta::new(lines)?),
+        Some(InputFormat::Fastq) => Box::new(Fastq::new(lines)),
     };
-    Ok(match options.spaces {
-        Some(Spaces::Keep) => reader,
-        rule => Box::new(EndSpaces::new(reader, rule.is_some())),
-    })
+    let spaces = options.spaces;
+    Ok(Records { reader, spaces })
 }

@@ -3,7 +3,7 @@
 use anyhow::{Error, Result};
 
 use super::cells::{Cells, Dialect};
-use super::{Lines, excerpt, is_blank, normalize};
+use super::{Lines, excerpt, is_blank, normalized, parse_number};
 
 const SEPARATORS: [u8; 4] = *b"\t,;|";
 /// How many lines are searched for the header.
@@ -51,7 +51,7 @@ impl Header {
     /// last of which is a number.
     pub(super) fn implied(text: &str, names: &[&str]) -> Option<Self> {
         let line = first_lines(text).find(|line| !is_blank(line))?;
-        let is_number = |cell: &String| cell.replace(',', ".").parse::<f64>().is_ok();
+        let is_number = |cell: &String| parse_number(cell).is_some();
         let mut header = SEPARATORS
             .into_iter()
             .map(|separator| Self::parse(0, line, separator, &mut Cells::default()))
@@ -67,7 +67,7 @@ impl Header {
             spaced: true,
         };
         cells.split(line, dialect);
-        let names: Vec<String> = cells.iter().map(fold).collect();
+        let names: Vec<String> = cells.iter(line).map(fold).collect();
         let mut raw = line.split(char::from(separator));
         dialect.quoted = separator != b'\t' || raw.clone().any(|cell| cell.starts_with('"'));
         dialect.spaced = raw.next().is_some_and(|first| !first.starts_with(' '))
@@ -112,9 +112,7 @@ pub(super) fn first_lines(text: &str) -> impl Iterator<Item = &str> {
 
 /// A column's name as it is compared.
 pub(super) fn fold(name: &str) -> String {
-    let mut name = name.trim().to_lowercase();
-    normalize(&mut name);
-    name
+    normalized(&name.trim().to_lowercase()).into_owned()
 }
 
 /// No line has the required columns.

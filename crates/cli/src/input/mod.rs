@@ -16,47 +16,70 @@
 //! # anyhow::Ok(())
 //! ```
 
+mod case;
 mod cells;
 mod costs;
 mod format;
 mod groups;
 mod header;
+mod json;
 mod lines;
 mod options;
 mod record;
 mod rows;
 mod sequences;
 mod source;
-mod spaces;
 mod table;
 mod tabular;
 mod text;
+mod totals;
 
+use std::borrow::Cow;
+
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+
+pub use case::Case;
 pub use costs::{CostOptions, DefaultCosts};
 pub use format::InputFormat;
-pub use groups::{Group, Groups, PackedGroup, read_groups};
+pub use groups::{Batch, Group, GroupView, Groups, read_groups};
 pub use lines::Lines;
 pub use options::{Quotes, ReadOptions, Spaces, TextOptions};
-pub use rows::{Rows, read_rows, read_weighted_rows};
+pub use rows::{Rows, read_grouped_rows, read_rows, read_weighted_rows};
 pub use source::extension;
 pub use table::Table;
 
 pub(crate) use cells::looks_quoted;
+pub(crate) use json::Object;
 pub(crate) use source::stem;
 
-use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+/// `text` in Unicode normal form C, so that an accented letter is one symbol however it was typed.
+pub fn normalized(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes {
+        return text.into();
+    }
+    text.nfc().collect()
+}
 
-/// Puts `text` in Unicode normal form C, so that an accented letter is one symbol however it was
-/// typed.
-pub fn normalize(text: &mut String) {
-    if !text.is_ascii() && is_nfc_quick(text.chars()) != IsNormalized::Yes {
-        *text = text.nfc().collect();
+/// `text` without white space at its ends. Most text has none, which two bytes show.
+#[inline]
+pub(crate) fn trimmed(text: &str) -> &str {
+    match text.as_bytes() {
+        [b'!'..=b'~', .., b'!'..=b'~'] => text,
+        _ => text.trim(),
     }
 }
 
 /// Whether `text` holds nothing but white space.
+#[inline]
 pub(crate) fn is_blank(text: &str) -> bool {
-    text.trim_start().is_empty()
+    trimmed(text).is_empty()
+}
+
+/// The finite number in `text`, with a decimal point or a decimal comma.
+pub(crate) fn parse_number(text: &str) -> Option<f64> {
+    let respelt = || text.replace(',', ".").replace('\u{2212}', "-").parse();
+    let number: f64 = text.parse().or_else(|_| respelt()).ok()?;
+    number.is_finite().then_some(number)
 }
 
 /// The start of `text`, quoted for a message.

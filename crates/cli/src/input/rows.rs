@@ -2,34 +2,45 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use super::record::{Fields, Kind, Record};
-use super::{ReadOptions, format, source};
+use super::record::{Fields, Kind};
+use super::{Case, ReadOptions, format, source};
 use crate::memory;
+use crate::texts::Texts;
 
 /// The strings of a file in order, with whichever other columns it has.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Rows {
     /// The strings. An empty cell is an empty string.
-    pub strings: Vec<String>,
+    pub strings: Texts,
     /// The `label` column.
-    pub labels: Option<Vec<String>>,
+    pub labels: Option<Texts>,
     /// The `id` column, or the names of FASTA or FASTQ records.
-    pub ids: Option<Vec<String>>,
+    pub ids: Option<Texts>,
+    /// The `group` column or the clusters' numbers, if they were asked for.
+    pub groups: Option<Texts>,
     /// The `weight` column, if it was asked for.
     pub weights: Option<Vec<f64>>,
+    /// How the strings' letters were read.
+    pub case: Case,
 }
 
 impl Rows {
     /// A name for each row: its id, or else its number from 1.
-    pub fn names(&self) -> Vec<String> {
-        let numbers = || {
-            (1..=self.strings.len())
-                .map(|row| row.to_string())
-                .collect()
-        };
+    pub fn names(&self) -> Texts {
+        let numbers = || Texts::numbers(self.strings.len());
         self.ids.clone().unwrap_or_else(numbers)
+    }
+
+    /// Readies two files to be compared: if one was read as upper case, so is the other.
+    pub fn match_case(&mut self, other: &mut Self) {
+        if self.case != other.case {
+            for rows in [self, other] {
+                rows.strings.make_ascii_uppercase();
+                rows.case = Case::Upper;
+            }
+        }
     }
 }
 
@@ -46,49 +57,58 @@ pub fn read_weighted_rows(path: impl AsRef<Path>, options: &ReadOptions) -> Resu
     read(path.as_ref(), options, Purpose::Set)
 }
 
+/// As [`read_rows`], for strings that stand for groups: with those too, and skipping blank lines
+/// and empty cells.
+pub fn read_grouped_rows(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Rows> {
+    read(path.as_ref(), options, Purpose::Groups)
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Purpose {
     Matrix,
     Set,
+    Groups,
 }
 
 fn read(path: &Path, options: &ReadOptions, purpose: Purpose) -> Result<Rows> {
     let wanted = Fields {
-        group: false,
+        group: purpose == Purpose::Groups,
         weight: purpose == Purpose::Set,
         names: true,
     };
-    let mut reader = format::reader(path, source::open(path)?, options, wanted)?;
-    let (mut rows, mut record, mut needed) = (Rows::default(), Record::default(), 0);
-    while reader.read(&mut record)? {
+    let mut records = format::records(path, source::open(path)?, options, wanted)?;
+    let (mut rows, mut needed) = (Rows::default(), 0);
+    while let Some(record) = records.read()? {
         if let Some(line) = record.blank_line.filter(|_| purpose == Purpose::Matrix) {
-            return Err(reader.lines().error_at(
+            return Err(record.lines.error_at(
                 line,
                 "a blank line or empty row would put the rows out of step with their labels; remove it, or use a table with an id or label beside the empty cell",
             ));
         }
-        if record.kind == Kind::GroupMark {
+        if record.kind == Kind::GroupMark || wanted.group && record.kind == Kind::Missing {
             continue;
         }
-        let names = [&record.label, &record.id].into_iter().flatten();
         needed += memory::for_strings(1, record.string.len());
-        needed += names
-            .map(|name| (name.len() + 2 * size_of::<String>()) as u64)
-            .sum::<u64>();
-        memory::check("the strings", needed).map_err(|error| reader.lines().error(error))?;
-        rows.strings.push(record.string.clone());
-        push(&mut rows.labels, record.label.clone());
-        push(&mut rows.ids, record.id.clone());
-        push(&mut rows.weights, record.weight);
+        rows.strings.push(&record.normal(record.string));
+        for (column, name) in [
+            (&mut rows.labels, record.label),
+            (&mut rows.ids, record.id),
+            (&mut rows.groups, record.group.filter(|_| wanted.group)),
+        ] {
+            if let Some(name) = name {
+                // The column has room to grow, and is copied to the output.
+                needed += 4 * (name.len() + size_of::<usize>()) as u64;
+                column.get_or_insert_default().push(&record.normal(name));
+            }
+        }
+        if let Some(weight) = record.weight {
+            rows.weights.get_or_insert_default().push(weight);
+        }
+        memory::check("the strings", needed).map_err(|error| record.lines.error(error))?;
     }
-    if rows.strings.is_empty() {
-        return Err(reader.lines().file_error("there are no strings"));
-    }
+    let name = source::display_name(path);
+    ensure!(!rows.strings.is_empty(), "{name}: there are no strings");
+    rows.groups.take_if(|_| !records.reader.has_groups());
+    rows.case = records.reader.case();
     Ok(rows)
-}
-
-fn push<T>(column: &mut Option<Vec<T>>, value: Option<T>) {
-    if let Some(value) = value {
-        column.get_or_insert_default().push(value);
-    }
 }

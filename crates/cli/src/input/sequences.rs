@@ -2,47 +2,54 @@
 
 use anyhow::Result;
 
-use super::record::{Fields, Reader, Record, set_name};
-use super::{Lines, excerpt};
+use super::record::{Reader, Record};
+use super::{Case, Lines, excerpt, trimmed};
+
+/// The record being read.
+#[derive(Default)]
+struct Sequence {
+    name: String,
+    residues: String,
+}
 
 pub(super) struct Fasta {
     lines: Lines,
-    wanted: Fields,
+    sequence: Sequence,
     /// Whether the current line is the header of a record not yet read.
     at_header: bool,
 }
 
 impl Fasta {
-    pub(super) fn new(mut lines: Lines, wanted: Fields) -> Result<Self> {
+    pub(super) fn new(mut lines: Lines) -> Result<Self> {
         let mut at_header = lines.advance_past_blanks()?;
         while at_header && lines.line().starts_with([';', '#']) {
             at_header = lines.advance_past_blanks()?;
         }
         Ok(Self {
             lines,
-            wanted,
+            sequence: Sequence::default(),
             at_header,
         })
     }
 }
 
 impl Reader for Fasta {
-    fn read(&mut self, record: &mut Record) -> Result<bool> {
+    fn read(&mut self) -> Result<Option<Record<'_>>> {
         if !self.at_header {
-            return Ok(false);
+            return Ok(None);
         }
         let lines = &mut self.lines;
-        start_record(lines, '>', self.wanted, record)?;
+        self.sequence.start(lines, '>')?;
         let header_line = lines.number();
         self.at_header = false;
         while !self.at_header && lines.advance()? {
-            match lines.line().trim_start().bytes().next() {
+            match trimmed(lines.line()).bytes().next() {
                 Some(b'>') => self.at_header = true,
                 Some(b';') => {}
                 _ if memchr::memchr(b'>', lines.line().as_bytes()).is_some() => {
                     return Err(lines.error("a > inside a sequence; was a file with no final line break joined to another?"));
                 }
-                _ => push_residues(lines, record)?,
+                _ => self.sequence.extend(lines)?,
             }
         }
         if !self.at_header && lines.number() == header_line + 1 {
@@ -51,33 +58,33 @@ impl Reader for Fasta {
                 "the file is truncated: no sequence follows this name",
             ));
         }
-        record.finish_string();
-        Ok(true)
+        Ok(Some(self.sequence.record(lines)))
     }
 
-    fn lines(&self) -> &Lines {
-        &self.lines
+    fn case(&self) -> Case {
+        Case::Upper
     }
 }
 
 pub(super) struct Fastq {
     lines: Lines,
-    wanted: Fields,
+    sequence: Sequence,
 }
 
 impl Fastq {
-    pub(super) fn new(lines: Lines, wanted: Fields) -> Self {
-        Self { lines, wanted }
+    pub(super) fn new(lines: Lines) -> Self {
+        let sequence = Sequence::default();
+        Self { lines, sequence }
     }
 }
 
 impl Reader for Fastq {
-    fn read(&mut self, record: &mut Record) -> Result<bool> {
+    fn read(&mut self) -> Result<Option<Record<'_>>> {
         let lines = &mut self.lines;
         if !lines.advance_past_blanks()? {
-            return Ok(false);
+            return Ok(None);
         }
-        start_record(lines, '@', self.wanted, record)?;
+        self.sequence.start(lines, '@')?;
         let header_line = lines.number();
         let advance = |lines: &mut Lines| match lines.advance()? {
             true => Ok(()),
@@ -90,15 +97,15 @@ impl Reader for Fastq {
                     lines.error_at(header_line, "the record has no + line and no qualities")
                 );
             }
-            push_residues(lines, record)?;
+            self.sequence.extend(lines)?;
             advance(lines)?;
         }
         // A line of qualities may start with any character, so only their number shows their end.
-        let length = record.string.chars().count();
+        let length = self.sequence.residues.chars().count();
         let mut qualities = 0;
         while qualities < length {
             advance(lines)?;
-            qualities += lines.line().trim().len();
+            qualities += trimmed(lines.line()).len();
         }
         if qualities > length {
             return Err(lines.error_at(
@@ -106,44 +113,47 @@ impl Reader for Fastq {
                 format!("the record's {length} symbols do not have one quality each"),
             ));
         }
-        record.finish_string();
-        Ok(true)
+        Ok(Some(self.sequence.record(lines)))
     }
 
-    fn lines(&self) -> &Lines {
-        &self.lines
+    fn case(&self) -> Case {
+        Case::Upper
     }
 }
 
-/// Reads the current line as a header that starts with `mark`.
-fn start_record(lines: &Lines, mark: char, wanted: Fields, record: &mut Record) -> Result<()> {
-    let Some(header) = lines.line().trim_start().strip_prefix(mark) else {
-        let found = excerpt(lines.line());
-        return Err(lines.error(format!(
-            "expected a name that starts with {mark}, but found {found}"
-        )));
-    };
-    if wanted.names {
-        set_name(
-            &mut record.id,
-            header.split_whitespace().next().unwrap_or_default(),
-        );
+impl Sequence {
+    /// Reads the current line as a header that starts with `mark`.
+    fn start(&mut self, lines: &Lines, mark: char) -> Result<()> {
+        let Some(header) = trimmed(lines.line()).strip_prefix(mark) else {
+            let found = excerpt(lines.line());
+            return Err(lines.error(format!(
+                "expected a name that starts with {mark}, but found {found}"
+            )));
+        };
+        let name = header.split_whitespace().next().unwrap_or_default();
+        name.clone_into(&mut self.name);
+        self.residues.clear();
+        Ok(())
     }
-    record.string.clear();
-    Ok(())
-}
 
-fn push_residues(lines: &Lines, record: &mut Record) -> Result<()> {
-    let (line, start) = (lines.line(), record.string.len());
-    // Folding, unlike `all`, does not stop early, and so compiles to vector code.
-    if line
-        .bytes()
-        .fold(true, |plain, byte| plain & byte.is_ascii_graphic())
-    {
-        record.string.push_str(line);
-    } else {
-        record.string.extend(line.split_whitespace());
+    /// Adds the residues of the current line.
+    fn extend(&mut self, lines: &Lines) -> Result<()> {
+        let (line, start) = (lines.line(), self.residues.len());
+        // Folding, unlike `all`, does not stop early, and so compiles to vector code.
+        let is_plain = |plain, byte: u8| plain & byte.is_ascii_graphic();
+        if line.bytes().fold(true, is_plain) {
+            self.residues.push_str(line);
+        } else {
+            self.residues.extend(line.split_whitespace());
+        }
+        self.residues[start..].make_ascii_uppercase();
+        lines.check_length(self.residues.len())
     }
-    record.string[start..].make_ascii_uppercase();
-    lines.check_length(record.string.len())
+
+    fn record<'a>(&'a self, lines: &'a Lines) -> Record<'a> {
+        Record {
+            id: Some(&self.name),
+            ..Record::new(&self.residues, lines)
+        }
+    }
 }

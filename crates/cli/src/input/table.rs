@@ -6,10 +6,13 @@ use anyhow::{Error, Result};
 
 use super::cells::{Cells, Split, looks_quoted};
 use super::header::{Header, fold, missing_header};
-use super::{Lines, Quotes, TextOptions, excerpt, is_blank};
+use super::totals::{Tally, names_a_total};
+use super::{Lines, Quotes, TextOptions, excerpt, is_blank, parse_number, trimmed};
 
 /// No line holds this byte, so it never splits a table of one column.
 const NO_SEPARATOR: u8 = b'\n';
+/// The cells of a shorter line always fit in memory.
+const LONG_LINE: usize = 64 << 10;
 
 /// The rows of a CSV or TSV file. Call [`advance`](Self::advance), then look at cells.
 ///
@@ -29,6 +32,8 @@ pub struct Table {
     has_decimal_comma: bool,
     /// The first number such as `1.234`, which is a thousand times more beside decimal commas.
     doubtful_point: Option<(u64, String)>,
+    /// For each column, the numbers that have been read from it.
+    tallies: Vec<Tally>,
 }
 
 impl Table {
@@ -46,6 +51,7 @@ impl Table {
         for _ in 0..=header.above {
             lines.advance()?;
         }
+        check_cells(&lines, header.dialect.separator, 0)?;
         // The preview may have ended inside a very wide header.
         header = Header::parse(
             header.above,
@@ -76,6 +82,7 @@ impl Table {
         Self {
             row_line: lines.number(),
             may_quote_commas: !header.dialect.quoted && lines.ending().starts_with('\r'),
+            tallies: vec![Tally::default(); header.width()],
             lines,
             header,
             quotes_given: options.quotes.is_some(),
@@ -109,10 +116,10 @@ impl Table {
         while self.lines.advance()? {
             self.row_line = self.lines.number();
             self.split_row()?;
-            self.may_quote_commas = self.may_quote_commas && !self.cells.iter().any(has_bare_comma);
+            self.may_quote_commas = self.may_quote_commas && !self.cells().any(has_bare_comma);
             let is_empty = match self.header.width() {
                 1 => is_blank(self.lines.line()),
-                _ => self.cells.iter().all(is_blank),
+                _ => self.cells().all(is_blank),
             };
             if is_empty {
                 if self.cells.len() == self.header.width() {
@@ -127,8 +134,18 @@ impl Table {
     }
 
     /// The text of a cell in the current row, exactly as it stands.
+    #[inline(always)]
     pub fn cell(&self, column: usize) -> Result<&str> {
-        let Some(cell) = self.cells.get(column) else {
+        match self.cells.get(self.lines.line(), column) {
+            Some(cell) if !cell.starts_with('"') => Ok(cell),
+            other => self.check_cell(other, column),
+        }
+    }
+
+    /// Checks a cell that is missing, or that starts with a quote.
+    #[inline(never)]
+    fn check_cell<'a>(&self, cell: Option<&'a str>, column: usize) -> Result<&'a str> {
+        let Some(cell) = cell else {
             let name = &self.header.names[column];
             return Err(self.error(format!("the row ends before the column {name:?}")));
         };
@@ -144,17 +161,11 @@ impl Table {
 
     /// The finite number in a cell of the current row, with a decimal point or a decimal comma.
     pub fn number(&mut self, column: usize) -> Result<f64> {
-        let cell = self.cell(column)?.trim().to_owned();
-        let name = &self.header.names[column];
-        let number = cell
-            .replace(',', ".")
-            .replace('\u{2212}', "-")
-            .parse::<f64>();
-        let Some(number) = number.ok().filter(|number| number.is_finite()) else {
-            return Err(self.error(format!(
-                "the {name} {} is not a finite number",
-                excerpt(&cell)
-            )));
+        let number = self.tally(column)?;
+        let (cell, name) = (trimmed(self.cell(column)?), &self.header.names[column]);
+        let Some(number) = number else {
+            let cell = excerpt(cell);
+            return Err(self.error(format!("the {name} {cell} is not a finite number")));
         };
         let doubt = |cell: &str| {
             format!(
@@ -162,22 +173,44 @@ impl Table {
             )
         };
         // Spreadsheets separate with semicolons just where the comma is the decimal mark.
-        if may_be_thousands(&cell, ',')
+        if may_be_thousands(cell, b',')
             && self.header.dialect.separator != b';'
             && !self.has_decimal_comma
         {
-            return Err(self.error(doubt(&cell)));
+            return Err(self.error(doubt(cell)));
         }
-        self.has_decimal_comma |= cell.contains(',');
-        if self.doubtful_point.is_none() && may_be_thousands(&cell, '.') {
-            self.doubtful_point = Some((self.row_line, cell));
+        let has_comma = cell.bytes().any(|byte| byte == b',');
+        if self.doubtful_point.is_none() && may_be_thousands(cell, b'.') {
+            self.doubtful_point = Some((self.row_line, cell.into()));
         }
+        self.has_decimal_comma |= has_comma;
         match &self.doubtful_point {
             Some((line, cell)) if self.has_decimal_comma => {
                 Err(self.lines.error_at(*line, doubt(cell)))
             }
             _ => Ok(number),
         }
+    }
+
+    /// The number in a cell, if it holds one. It is an error if the row is one of totals.
+    pub(super) fn tally(&mut self, column: usize) -> Result<Option<f64>> {
+        let cell = trimmed(
+            self.cells
+                .get(self.lines.line(), column)
+                .unwrap_or_default(),
+        );
+        let number = parse_number(cell);
+        if let Some(number) = number
+            && self.tallies[column].add(number, cell)
+            && Tally::all_agree(&self.tallies)
+            && self.cells().any(names_a_total)
+        {
+            let name = &self.header.names[column];
+            return Err(self.error(format!(
+                "this looks like a row of totals, as its {name} is the sum of those above; remove it or, if it is data, move it to the top"
+            )));
+        }
+        Ok(number)
     }
 
     /// An error about the current row.
@@ -192,7 +225,7 @@ impl Table {
     /// Whether the header or the current row has spaces before its cells.
     pub(super) fn is_padded(&self) -> bool {
         let is_padded = |cell: &str| !is_blank(cell) && cell.starts_with(' ');
-        self.header.dialect.spaced || self.cells.iter().any(is_padded)
+        self.header.dialect.spaced || self.cells().any(is_padded)
     }
 
     /// The line of a skipped row just above the current one that had all its cells, each empty.
@@ -200,9 +233,15 @@ impl Table {
         self.empty_row
     }
 
+    #[inline]
+    fn cells(&self) -> impl Iterator<Item = &str> {
+        self.cells.iter(self.lines.line())
+    }
+
     /// Splits the current line, and the lines after it while a quoted cell stays open.
     fn split_row(&mut self) -> Result<()> {
         let dialect = self.header.dialect;
+        check_cells(&self.lines, dialect.separator, 0)?;
         let mut split = self.cells.split(self.lines.line(), dialect);
         if split == Split::Complete {
             return Ok(());
@@ -214,6 +253,7 @@ impl Table {
             if !self.lines.advance()? {
                 break;
             }
+            check_cells(&self.lines, dialect.separator, self.cells.len())?;
             split = self.cells.resume(ending, self.lines.whole_line(), dialect);
             self.lines.check_length(self.cells.bytes())?;
         }
@@ -245,13 +285,13 @@ impl Table {
         let names = &self.header.names;
         names.len() > 1
             && self.cells.len() == names.len()
-            && (self.cells.iter().zip(names))
-                .all(|(cell, name)| cell.trim().eq_ignore_ascii_case(name))
+            && (self.cells().zip(names))
+                .all(|(cell, name)| trimmed(cell).eq_ignore_ascii_case(name))
     }
 
     fn check_width(&self) -> Result<()> {
         let (found, width) = (self.cells.len(), self.header.width());
-        let advice = if found > width && !self.cells.iter().skip(width).all(is_blank) {
+        let advice = if found > width && !self.cells().skip(width).all(is_blank) {
             "a cell that holds the separator needs quotes, and in TSV --quotes csv"
         } else if found < width && self.lines.ending().is_empty() {
             "the file looks truncated"
@@ -264,6 +304,16 @@ impl Table {
     }
 }
 
+/// Fails unless there is room for the cells of the current line, beside those `held` already.
+#[inline]
+fn check_cells(lines: &Lines, separator: u8, held: usize) -> Result<()> {
+    let line = lines.whole_line().as_bytes();
+    if held + line.len() < LONG_LINE {
+        return Ok(());
+    }
+    lines.check_parsed(held + memchr::memchr_iter(separator, line).count())
+}
+
 fn is_quoted_for_comma(cell: &str) -> bool {
     cell.starts_with('"') && cell.ends_with('"') && cell.contains(',')
 }
@@ -274,12 +324,11 @@ fn has_bare_comma(cell: &str) -> bool {
 }
 
 /// Whether `number` is like `12,345`, with `mark` for the comma.
-fn may_be_thousands(number: &str, mark: char) -> bool {
-    let parts = number.trim_start_matches(['-', '+']).split_once(mark);
-    parts.is_some_and(|(whole, rest)| {
-        (1..=3).contains(&whole.len())
-            && !whole.starts_with('0')
-            && rest.len() == 3
-            && rest.bytes().all(|byte| byte.is_ascii_digit())
-    })
+fn may_be_thousands(number: &str, mark: u8) -> bool {
+    match number.trim_start_matches(['-', '+']).as_bytes() {
+        [whole @ .., between, b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] if *between == mark => {
+            (1..=3).contains(&whole.len()) && whole[0] != b'0'
+        }
+        _ => false,
+    }
 }

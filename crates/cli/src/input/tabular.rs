@@ -1,14 +1,10 @@
 //! Strings in formats that have named columns: CSV, TSV and JSON Lines.
 
-use anyhow::{Result, anyhow};
-use serde_json::error::Category;
-use serde_json::{Map, Value};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::header::{NoHeader, fold};
-use super::record::{Fields, Kind, Reader, Record, set_name};
-use super::{Lines, ReadOptions, Table, excerpt, is_blank};
-
-const NO_GROUP: &str = "the group is empty; every string needs one, even under a merged cell";
+use super::record::{Fields, Kind, Reader, Record};
+use super::{Lines, Object, ReadOptions, Table, excerpt, is_blank, trimmed};
 
 /// An optional column: its name, and whether the user named it, so that it must exist.
 struct Column {
@@ -34,14 +30,24 @@ fn optional_columns(options: &ReadOptions, wanted: Fields) -> [Option<Column>; 4
     })
 }
 
-fn negative_weight(weight: f64) -> String {
-    format!("the weight {weight} is negative")
+/// Checks the group and the weight of a record.
+#[inline]
+fn check(record: &Record) -> Result<()> {
+    ensure!(
+        record.kind == Kind::Missing || record.group != Some(""),
+        "the group is empty; every string needs one, even under a merged cell"
+    );
+    let weight = record.weight.unwrap_or_default();
+    ensure!(weight >= 0.0, "the weight {weight} is negative");
+    Ok(())
 }
 
 pub(super) struct TableReader {
     table: Table,
     string: usize,
     optional: [Option<usize>; 4],
+    /// Weights that are not wanted still show a row of totals.
+    unwanted_weight: Option<usize>,
 }
 
 impl TableReader {
@@ -52,9 +58,8 @@ impl TableReader {
         wanted: Fields,
     ) -> Result<Self> {
         let name = options.string_column();
-        let table = Table::new(lines, &[name], tabs, options.text).map_err(|error| match error
-            .downcast::<NoHeader>(
-        ) {
+        let table = Table::new(lines, &[name], tabs, options.text);
+        let table = table.map_err(|error| match error.downcast::<NoHeader>() {
             Ok(error) => anyhow!(
                 "{error}; name the strings' column with --column, or give --input-format text"
             ),
@@ -68,7 +73,9 @@ impl TableReader {
                 None => None,
             };
         }
+        let weight = table.column(options.weight_by.as_deref().unwrap_or("weight"));
         Ok(Self {
+            unwanted_weight: weight.unwrap_or_default().filter(|_| !wanted.weight),
             string: table.required_column(name)?,
             table,
             optional,
@@ -77,40 +84,35 @@ impl TableReader {
 }
 
 impl Reader for TableReader {
-    fn read(&mut self, record: &mut Record) -> Result<bool> {
+    fn read(&mut self) -> Result<Option<Record<'_>>> {
         let table = &mut self.table;
         if !table.advance()? {
-            return Ok(false);
+            return Ok(None);
         }
         let [group, weight, label, id] = self.optional;
+        if let Some(column) = self.unwanted_weight {
+            table.tally(column)?;
+        }
+        let weight = match weight {
+            Some(column)
+                if table.cell(self.string)?.is_empty() && is_blank(table.cell(column)?) =>
+            {
+                Some(0.0)
+            }
+            Some(column) => Some(table.number(column)?),
+            None => None,
+        };
+        let table = &self.table;
+        let mut record = Record::new(table.cell(self.string)?, table.lines());
+        let name = |column| table.cell(column).map(trimmed);
+        record.group = group.map(name).transpose()?;
+        record.label = label.map(name).transpose()?;
+        record.id = id.map(name).transpose()?;
+        record.weight = weight;
         // Rows that carry their own labels or ids stay in step without the empty ones.
         record.blank_line = table.empty_row().filter(|_| label.or(id).is_none());
-        record.set_string(table.cell(self.string)?);
-        for (field, column) in [
-            (&mut record.group, group),
-            (&mut record.label, label),
-            (&mut record.id, id),
-        ] {
-            if let Some(column) = column {
-                set_name(field, table.cell(column)?);
-            }
-        }
-        if record.kind == Kind::String && record.group.as_deref() == Some("") {
-            return Err(table.error(NO_GROUP));
-        }
-        if let Some(column) = weight {
-            let unused = record.kind == Kind::Missing && is_blank(table.cell(column)?);
-            let weight = if unused { 0.0 } else { table.number(column)? };
-            if weight < 0.0 {
-                return Err(table.error(negative_weight(weight)));
-            }
-            record.weight = Some(weight);
-        }
-        Ok(true)
-    }
-
-    fn lines(&self) -> &Lines {
-        self.table.lines()
+        check(&record).map_err(|error| table.error(error))?;
+        Ok(Some(record))
     }
 
     fn has_groups(&self) -> bool {
@@ -122,105 +124,94 @@ impl Reader for TableReader {
 /// an empty one is a string.
 pub(super) struct JsonLines {
     lines: Lines,
+    keys: Keys,
+}
+
+struct Keys {
     string: String,
     optional: [Option<Column>; 4],
     started: bool,
+    /// The text of the last object's string, and of each optional key.
+    values: (String, [String; 4]),
 }
 
 impl JsonLines {
     pub(super) fn new(lines: Lines, options: &ReadOptions, wanted: Fields) -> Self {
-        Self {
-            lines,
+        let keys = Keys {
             string: fold(options.string_column()),
             optional: optional_columns(options, wanted),
             started: false,
-        }
+            values: Default::default(),
+        };
+        Self { lines, keys }
     }
 }
 
-fn find<'a>(object: &'a Map<String, Value>, name: &str) -> Option<&'a Value> {
-    let folded = || object.iter().find(|(key, _)| fold(key) == name);
-    object
-        .get(name)
-        .or_else(|| folded().map(|(_, value)| value))
-}
+impl Keys {
+    fn read<'a>(&'a mut self, lines: &'a Lines) -> Result<Record<'a>> {
+        let object = Object::parse(lines.line())?;
+        let (string, others) = &mut self.values;
+        let value = object.get(&self.string)?;
+        ensure!(
+            value.is_string() || value.0 == "null",
+            "the value {} is not a string; put it in quotes",
+            excerpt(value.0)
+        );
+        (*value.text()?).clone_into(string);
 
-impl Reader for JsonLines {
-    fn read(&mut self, record: &mut Record) -> Result<bool> {
-        if !self.lines.advance_past_blanks()? {
-            return Ok(false);
-        }
-        let lines = &self.lines;
-        let object: Map<String, Value> = serde_json::from_str(lines.line()).map_err(|error| {
-            let problem = match error.classify() {
-                Category::Eof => "truncated".into(),
-                Category::Data => "missing".into(),
-                _ => format!("invalid at column {}", error.column()),
+        let mut texts = [None; 4];
+        for ((column, buffer), text) in self.optional.iter_mut().zip(others).zip(&mut texts) {
+            let Some(Column { name, required }) = column else {
+                continue;
             };
-            let line = excerpt(lines.line());
-            lines.error(format!(
-                "the JSON object is {problem}; each line must hold one, and this is {line}"
-            ))
-        })?;
-        let get = |name: &str| {
-            find(&object, name).ok_or_else(|| lines.error(format!("no key is called {name:?}")))
-        };
-        match get(&self.string)? {
-            Value::String(string) => {
-                record.set_string(string);
-                record.kind = Kind::String;
+            if !*required && object.find(name).is_some() {
+                ensure!(!self.started, "the key {name:?} is not in the first object");
+                *required = true;
             }
-            Value::Null => record.set_string(""),
-            other => return Err(lines.error(format!("{other} is not a string; put it in quotes"))),
-        }
-        for column in self.optional.iter_mut().flatten() {
-            if !column.required && find(&object, &column.name).is_some() {
-                if self.started {
-                    return Err(lines.error(format!(
-                        "the key {:?} is not in the first object",
-                        column.name
-                    )));
-                }
-                column.required = true;
+            if *required {
+                (*object.get(name)?.text()?).clone_into(buffer);
+                *text = Some(trimmed(buffer));
             }
         }
         self.started = true;
-        let [group, weight, label, id] = self
-            .optional
-            .each_ref()
-            .map(|column| column.as_ref().filter(|column| column.required));
-        for (field, column) in [
-            (&mut record.group, group),
-            (&mut record.label, label),
-            (&mut record.id, id),
-        ] {
-            match column.map(|column| get(&column.name)).transpose()? {
-                Some(Value::String(name)) => set_name(field, name),
-                Some(Value::Null) => set_name(field, ""),
-                Some(other) => set_name(field, &other.to_string()),
-                None => {}
-            }
-        }
-        if record.kind == Kind::String && record.group.as_deref() == Some("") {
-            return Err(lines.error(NO_GROUP));
-        }
-        if let Some(column) = weight {
-            let value = get(&column.name)?;
-            record.weight = match value.as_f64() {
-                Some(weight) if weight < 0.0 => return Err(lines.error(negative_weight(weight))),
-                None => return Err(lines.error(format!("the weight {value} is not a number"))),
-                weight => weight,
-            };
-        }
-        Ok(true)
+        let [group, weight, label, id] = texts;
+        let weight = weight.map(|text| {
+            let number = text.parse().ok().filter(|number: &f64| number.is_finite());
+            number.with_context(|| format!("the weight {} is not a finite number", excerpt(text)))
+        });
+        let record = Record {
+            kind: if value.is_string() {
+                Kind::String
+            } else {
+                Kind::Missing
+            },
+            group,
+            weight: weight.transpose()?,
+            label,
+            id,
+            // An escape may stand for any character.
+            is_ascii: false,
+            ..Record::new(string, lines)
+        };
+        check(&record)?;
+        Ok(record)
     }
+}
 
-    fn lines(&self) -> &Lines {
-        &self.lines
+impl Reader for JsonLines {
+    fn read(&mut self) -> Result<Option<Record<'_>>> {
+        if !self.lines.advance_past_blanks()? {
+            return Ok(None);
+        }
+        let lines = &self.lines;
+        // A key and its value take five bytes or more.
+        lines.check_parsed(lines.line().len() / 4)?;
+        let record = self.keys.read(lines).map_err(|error| lines.error(error))?;
+        Ok(Some(record))
     }
 
     fn has_groups(&self) -> bool {
-        self.optional[0]
+        self.keys.optional[0]
             .as_ref()
             .is_some_and(|column| column.required)
     }

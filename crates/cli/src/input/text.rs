@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::record::{Kind, Reader, Record};
-use super::{Lines, is_blank};
+use super::{Lines, trimmed};
 
 /// Groups are numbered from 1. Where a file starts with a separator, each separator opens a group;
 /// otherwise each closes one, and the last may be left out.
@@ -15,6 +15,7 @@ pub(super) struct TextReader {
     separators_open_groups: bool,
     /// The number of the current group; 0 before the first line.
     group: u64,
+    group_name: String,
     group_is_closed: bool,
     /// Reads have no spaces of their own, so in a cluster file any are dropped from their ends.
     trim: bool,
@@ -30,27 +31,22 @@ impl TextReader {
             has_separator: false,
             separators_open_groups: false,
             group: 0,
+            group_name: String::new(),
             group_is_closed: true,
         }
     }
 }
 
 fn is_separator(line: &str, length: Option<usize>) -> bool {
-    let line = line.trim();
+    let line = trimmed(line);
     length.is_some_and(|length| line.len() >= length) && line.bytes().all(|byte| byte == b'=')
 }
 
 impl Reader for TextReader {
-    fn read(&mut self, record: &mut Record) -> Result<bool> {
-        record.blank_line = None;
-        loop {
-            if !self.lines.advance()? {
-                return Ok(false);
-            }
-            if !is_blank(self.lines.line()) {
-                break;
-            }
-            record.blank_line.get_or_insert(self.lines.number());
+    fn read(&mut self) -> Result<Option<Record<'_>>> {
+        let next_line = self.lines.number() + 1;
+        if !self.lines.advance_past_blanks()? {
+            return Ok(None);
         }
         let line = self.lines.line();
         let separator = is_separator(line, self.separator_length);
@@ -58,24 +54,22 @@ impl Reader for TextReader {
         self.separators_open_groups |= separator && is_first;
         if self.group_is_closed || separator && self.separators_open_groups {
             self.group += 1;
-            record.group = Some(self.group.to_string());
+            (itoa::Buffer::new().format(self.group)).clone_into(&mut self.group_name);
         }
         self.group_is_closed = separator && !self.separators_open_groups;
-        if separator {
-            self.has_separator = true;
-            self.trim = true;
-            record.kind = Kind::GroupMark;
-        } else {
-            record.set_string(if self.trim { line.trim() } else { line });
-        }
-        if self.trim || is_first {
-            record.blank_line = None;
-        }
-        Ok(true)
-    }
-
-    fn lines(&self) -> &Lines {
-        &self.lines
+        self.has_separator |= separator;
+        self.trim |= separator;
+        let skipped = self.lines.number() > next_line && !self.trim && !is_first;
+        Ok(Some(Record {
+            kind: if separator {
+                Kind::GroupMark
+            } else {
+                Kind::String
+            },
+            group: Some(&self.group_name),
+            blank_line: skipped.then_some(next_line),
+            ..Record::new(if self.trim { trimmed(line) } else { line }, &self.lines)
+        }))
     }
 
     fn has_groups(&self) -> bool {

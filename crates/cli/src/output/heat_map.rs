@@ -1,7 +1,9 @@
 //! A matrix as a picture, from pale for its least value to dark blue for its greatest.
 
-use anyhow::Result;
-use ndarray::{Array2, ArrayView2};
+use std::iter::repeat_n;
+
+use anyhow::{Result, ensure};
+use ndarray::ArrayView2;
 
 /// A larger matrix is averaged down to this many cells a side.
 const MOST_CELLS: usize = 2048;
@@ -17,51 +19,61 @@ const COLOURS: [[f64; 3]; 5] = [
 ];
 
 pub(super) struct HeatMap {
-    /// For each row and column of the matrix, the picture's.
-    row_bins: Vec<usize>,
+    rows: usize,
+    /// For each column of the matrix, the picture's.
     column_bins: Vec<usize>,
-    /// The sum of each cell's values, and their number.
-    cells: Array2<(f64, f64)>,
+    /// For each cell of the picture's current row, the sum of its values and their number.
+    sums: Vec<(f64, f64)>,
+    /// The cells of the rows above.
+    means: Vec<f64>,
+}
+
+/// The picture's row or column for one of the matrix's `count`.
+fn bin(index: usize, count: usize) -> usize {
+    index * count.min(MOST_CELLS) / count
 }
 
 impl HeatMap {
     pub(super) fn new(rows: usize, columns: usize) -> Self {
-        let bins = |count: usize| {
-            (0..count)
-                .map(|index| index * count.min(MOST_CELLS) / count)
-                .collect()
-        };
         Self {
-            row_bins: bins(rows),
-            column_bins: bins(columns),
-            cells: Array2::default((rows.min(MOST_CELLS), columns.min(MOST_CELLS))),
+            rows,
+            column_bins: (0..columns).map(|index| bin(index, columns)).collect(),
+            sums: vec![(0.0, 0.0); columns.min(MOST_CELLS)],
+            means: Vec::new(),
         }
     }
 
     pub(super) fn add(&mut self, first_row: usize, block: ArrayView2<f64>) {
-        for (&bin, row) in self.row_bins[first_row..].iter().zip(block.rows()) {
-            let mut cells = self.cells.row_mut(bin);
+        for (index, row) in (first_row..).zip(block.rows()) {
             for (&bin, &value) in self.column_bins.iter().zip(row) {
                 if value.is_finite() {
-                    cells[bin].0 += value;
-                    cells[bin].1 += 1.0;
+                    self.sums[bin].0 += value;
+                    self.sums[bin].1 += 1.0;
                 }
+            }
+            if bin(index + 1, self.rows) > bin(index, self.rows) {
+                let sums = self.sums.iter_mut().map(std::mem::take);
+                self.means.extend(sums.map(|(sum, count)| sum / count));
             }
         }
     }
 
     pub(super) fn into_png(self) -> Result<Vec<u8>> {
-        let means = self.cells.mapv(|(sum, count)| sum / count);
+        let (means, rows, columns) = (self.means, self.rows.min(MOST_CELLS), self.sums.len());
+        ensure!(columns > 0, "the matrix has no columns to draw");
         let least = means.iter().copied().fold(f64::INFINITY, f64::min);
         let greatest = means.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         let range = (greatest - least).max(f64::MIN_POSITIVE);
         // A cell with no finite value, such as a distance past the cutoff, takes the darkest shade.
-        let shades = means.mapv(|mean| ((mean - least) / range * 255.0).min(255.0).round() as u8);
+        let shade = |mean: f64| (((mean - least) / range * 255.0).min(255.0) + 0.5) as u8;
 
-        let zoom = (LEAST_PIXELS / means.nrows().max(means.ncols())).max(1);
-        let (height, width) = (means.nrows() * zoom, means.ncols() * zoom);
-        let pixel = |index: usize| shades[[index / width / zoom, index % width / zoom]];
-        let pixels: Vec<u8> = (0..height * width).map(pixel).collect();
+        let zoom = (LEAST_PIXELS / rows.max(columns)).max(1);
+        let (height, width) = (rows * zoom, columns * zoom);
+        let mut pixels = Vec::with_capacity(height * width);
+        for row in means.chunks(columns).flat_map(|row| repeat_n(row, zoom)) {
+            row.iter()
+                .for_each(|&mean| pixels.extend(repeat_n(shade(mean), zoom)));
+        }
 
         let mut png = Vec::new();
         let mut encoder = png::Encoder::new(&mut png, width as u32, height as u32);

@@ -12,6 +12,7 @@ use super::heat_map::HeatMap;
 use super::records::{check_tsv, push_csv_text};
 use super::table::AlignedTable;
 use super::{CSV_MARK, Labels, Sink, file, format_of, push_number, rounded};
+use crate::texts::Texts;
 
 /// How many values one thread turns into text at a time.
 const TASK_VALUES: usize = 16 << 10;
@@ -54,13 +55,19 @@ pub struct MatrixOptions {
 #[derive(Clone, Debug, Default)]
 pub struct Axes {
     /// A name for each row.
-    pub rows: Vec<String>,
+    pub rows: Texts,
     /// A name for each column.
-    pub columns: Vec<String>,
+    pub columns: Texts,
     /// The strings' labels, which LIBSVM takes as classes or targets.
     pub labels: Option<Labels>,
     /// Whether the columns are features, which LIBSVM takes sparse, and not other strings.
     pub columns_are_features: bool,
+}
+
+impl Axes {
+    fn header(&self) -> impl Iterator<Item = &str> {
+        ["id"].into_iter().chain(self.columns.iter())
+    }
 }
 
 /// Writes a matrix from the top down. Nothing counts until [`finish`](Self::finish).
@@ -92,16 +99,12 @@ impl MatrixWriter {
         let mut sink = Sink::create(path)?;
         let (rows, columns) = (axes.rows.len(), axes.columns.len());
         let values = rows as u64 * columns as u64;
-        let header: Vec<&str> = ["id"]
-            .into_iter()
-            .chain(axes.columns.iter().map(String::as_str))
-            .collect();
         let body = match (format, sink.is_terminal()) {
             (Some(MatrixFormat::Npy | MatrixFormat::Png), true) => {
                 bail!("this format is not text; name a file with -o")
             }
             (Some(MatrixFormat::Table), _) | (None, true) => {
-                Body::Table(AlignedTable::new(&header))
+                Body::Table(AlignedTable::new(axes.header()))
             }
             (Some(MatrixFormat::Png), _) => Body::Png(HeatMap::new(rows, columns)),
             (Some(MatrixFormat::Npy), _) => {
@@ -115,7 +118,7 @@ impl MatrixWriter {
                 if format == MatrixFormat::Csv && path.is_some() {
                     sink.write_all(CSV_MARK)?;
                 }
-                sink.write_all(text_header(format, &header, &axes.rows)?.as_bytes())?;
+                sink.write_all(text_header(format, &axes)?.as_bytes())?;
                 Body::Text(format)
             }
         };
@@ -146,10 +149,12 @@ impl MatrixWriter {
             Body::Npy => write_floats(block, &mut self.sink)?,
             Body::Png(map) => map.add(self.written, block),
             Body::Table(table) => {
-                for (name, row) in self.axes.rows[self.written..].iter().zip(block.rows()) {
+                for (index, row) in (self.written..).zip(block.rows()) {
                     let values = row.iter().map(|&value| (rounded(value), true));
                     table.push(
-                        [(name.clone(), false)].into_iter().chain(values),
+                        [(self.axes.rows[index].to_owned(), false)]
+                            .into_iter()
+                            .chain(values),
                         &mut self.sink,
                     )?;
                 }
@@ -218,28 +223,21 @@ fn write_floats(block: ArrayView2<f64>, sink: &mut Sink) -> std::io::Result<()> 
     }
 }
 
-fn text_header(format: MatrixFormat, header: &[&str], row_names: &[String]) -> Result<String> {
+fn text_header(format: MatrixFormat, axes: &Axes) -> Result<String> {
     let mut text = String::new();
+    let mut names = axes.rows.iter().chain(axes.columns.iter());
     match format {
         MatrixFormat::Libsvm => return Ok(text),
-        MatrixFormat::Csv => {
-            for name in header {
-                push_csv_text(&mut text, name);
-                text.push(',');
-            }
-            text.pop();
-        }
-        _ => {
-            let mut names = row_names
-                .iter()
-                .map(String::as_str)
-                .chain(header.iter().copied());
-            if let Some(name) = names.find(|name| check_tsv(name).is_err()) {
-                bail!("the id {name:?} cannot be a TSV cell; write .csv or .npy");
-            }
-            text = header.join("\t");
-        }
+        MatrixFormat::Csv => axes.header().for_each(|name| {
+            push_csv_text(&mut text, name);
+            text.push(',');
+        }),
+        _ => match names.find(|name| check_tsv(name).is_err()) {
+            Some(name) => bail!("the id {name:?} cannot be a TSV cell; write .csv or .npy"),
+            None => text.extend(axes.header().flat_map(|name| [name, "\t"])),
+        },
     }
+    text.pop();
     Ok(text + "\n")
 }
 

@@ -59,9 +59,12 @@ pub(crate) fn format_of<F: ValueEnum>(path: &Path) -> Result<Option<F>> {
 }
 
 /// Appends the shortest text that reads back as `number`, with no point if it is whole.
+#[inline]
 fn push_number(text: &mut String, number: f64) {
     let whole = number as i64;
-    if whole as f64 == number && whole.unsigned_abs() < 1 << 53 {
+    if whole as f64 == number && (0..10).contains(&whole) {
+        text.push(char::from(b'0' + whole as u8));
+    } else if whole as f64 == number && whole.unsigned_abs() < 1 << 53 {
         text.push_str(itoa::Buffer::new().format(whole));
     } else {
         text.push_str(zmij::Buffer::new().format(number));
@@ -70,15 +73,12 @@ fn push_number(text: &mut String, number: f64) {
 
 /// `number` for people: whole if it is, and otherwise to six significant digits.
 pub fn rounded(number: f64) -> String {
+    let short = if number.abs() < 1e5 && number.fract() != 0.0 {
+        format!("{number:.5e}").parse().unwrap_or(number)
+    } else {
+        number.round()
+    };
     let mut text = String::new();
-    let short = format!("{number:.5e}").parse().unwrap_or(number);
-    push_number(
-        &mut text,
-        if number.abs() < 1e5 {
-            short
-        } else {
-            number.round()
-        },
-    );
+    push_number(&mut text, short);
     text
 }

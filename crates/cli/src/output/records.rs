@@ -120,14 +120,14 @@ impl Cell<'_> {
 pub struct RecordWriter {
     sink: Sink,
     format: RecordFormat,
-    columns: Vec<String>,
+    columns: Vec<&'static str>,
     table: Option<AlignedTable>,
     line: String,
 }
 
 impl RecordWriter {
     /// Opens the output, so that a bad path or format is found before the work is done.
-    pub fn create(options: &OutputOptions, columns: &[&str]) -> Result<Self> {
+    pub fn create(options: &OutputOptions, columns: &[&'static str]) -> Result<Self> {
         let path = file(options.output.as_deref());
         let format = match (options.format, path) {
             (None, Some(path)) => format_of(path)?,
@@ -141,8 +141,9 @@ impl RecordWriter {
         let mut writer = Self {
             sink,
             format,
-            columns: columns.iter().map(|&name| name.to_owned()).collect(),
-            table: (format == RecordFormat::Table).then(|| AlignedTable::new(columns)),
+            columns: columns.to_vec(),
+            table: (format == RecordFormat::Table)
+                .then(|| AlignedTable::new(columns.iter().copied())),
             line: String::new(),
         };
         let header: Vec<Cell> = columns.iter().map(|&name| name.into()).collect();
@@ -161,11 +162,6 @@ impl RecordWriter {
             RecordFormat::Table | RecordFormat::Jsonl => {}
         }
         Ok(writer)
-    }
-
-    /// The format being written.
-    pub fn format(&self) -> RecordFormat {
-        self.format
     }
 
     /// Writes a record, one cell for each column.
@@ -202,6 +198,15 @@ impl RecordWriter {
     fn format_record(&mut self, cells: &[Cell], confidences: Option<&[f64]>) -> Result<()> {
         let (line, columns) = (&mut self.line, &self.columns);
         line.clear();
+        // Among groups, an empty cell or sequence stands for no result.
+        if let ([_, Cell::Text(""), ..], ["group", "string", ..]) = (cells, &columns[..]) {
+            match self.format {
+                RecordFormat::Tsv => refuse("", "TSV", "is empty")?,
+                RecordFormat::Fasta => refuse("", "FASTA", "is empty")?,
+                RecordFormat::Fastq => refuse("", "FASTQ", "is empty")?,
+                RecordFormat::Table | RecordFormat::Csv | RecordFormat::Jsonl => {}
+            }
+        }
         match self.format {
             RecordFormat::Table | RecordFormat::Tsv => push_tsv(line, cells)?,
             RecordFormat::Csv => push_csv(line, cells),
@@ -226,8 +231,9 @@ fn refuse(text: &str, format: &str, reason: &str) -> Result<()> {
 
 /// Fails unless `text` would read back from a TSV cell.
 pub(super) fn check_tsv(text: &str) -> Result<()> {
-    if memchr::memchr3(b'\t', b'\n', b'\r', text.as_bytes()).is_some() {
-        return refuse(text, "TSV", "holds a tab or a line break");
+    let is_bad = |byte| matches!(byte, b'\t' | b'\n' | b'\r' | 0);
+    if text.bytes().fold(false, |any, byte| any | is_bad(byte)) {
+        return refuse(text, "TSV", "holds a tab, a line break or a NUL");
     }
     if looks_quoted(text) {
         return refuse(text, "TSV", "looks quoted");
@@ -273,7 +279,7 @@ pub(super) fn push_csv_text(line: &mut String, text: &str) {
 
 fn push_json(
     line: &mut String,
-    columns: &[String],
+    columns: &[&str],
     cells: &[Cell],
     confidences: Option<&[f64]>,
 ) -> Result<()> {
@@ -293,20 +299,15 @@ fn push_json(
 }
 
 /// Appends a FASTA or FASTQ record's name and sequence, and returns the sequence's length.
-fn push_sequence(
-    line: &mut String,
-    mark: char,
-    columns: &[String],
-    cells: &[Cell],
-) -> Result<usize> {
+fn push_sequence(line: &mut String, mark: char, columns: &[&str], cells: &[Cell]) -> Result<usize> {
     let format = if mark == '>' { "FASTA" } else { "FASTQ" };
     let mut sequence = "";
     line.push(mark);
-    for (column, &cell) in columns.iter().zip(cells) {
+    for (&column, &cell) in columns.iter().zip(cells) {
         match cell {
             Cell::Text(text) if column == "string" => sequence = text,
-            Cell::Text(text) if text.contains(['\n', '\r']) => {
-                refuse(text, format, "holds a line break")?
+            Cell::Text(text) if text.contains(['\n', '\r', '\0']) => {
+                refuse(text, format, "holds a line break or a NUL")?
             }
             Cell::Missing if column == "string" => line.push_str(" no_result"),
             Cell::Missing => {}
@@ -314,7 +315,7 @@ fn push_sequence(
                 if line.len() > 1 {
                     line.push(' ');
                 }
-                if *column != columns[0] {
+                if column != columns[0] {
                     line.extend([column, "="]);
                 }
                 cell.push_plain(line);

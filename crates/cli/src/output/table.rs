@@ -17,11 +17,12 @@ pub(super) struct AlignedTable {
 }
 
 impl AlignedTable {
-    pub(super) fn new(header: &[&str]) -> Self {
+    pub(super) fn new<'a>(header: impl Iterator<Item = &'a str>) -> Self {
+        let header: Vec<String> = header.map(visible).collect();
         Self {
-            rows: vec![header.iter().map(|name| visible(name)).collect()],
             widths: vec![0; header.len()],
             numeric: vec![false; header.len()],
+            rows: vec![header],
         }
     }
 

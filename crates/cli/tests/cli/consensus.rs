@@ -63,6 +63,11 @@ fn a_version_1_model_still_opens_and_is_obeyed() {
         column(&folder.ok("consensus c.txt"), "string"),
         ["ba1l", "1ab"]
     );
+    folder.write("c.fasta", ">1\nball\n>2\nba1l\n");
+    assert_eq!(
+        column(&folder.ok("consensus c.fasta --model m.json"), "string"),
+        ["BALL"]
+    );
 }
 
 #[test]
@@ -115,6 +120,14 @@ fn the_truth_is_matched_by_name_or_by_order_and_changes_nothing() {
         let arguments = format!("consensus c.txt --truth {truth}");
         assert_eq!(report(&folder, &arguments), expected, "{truth}");
         assert_eq!(folder.ok(&arguments), folder.ok("consensus c.txt"));
+    }
+    folder.write("reads.fasta", ">a\nacgt\n");
+    folder.write("lower.txt", "acgt\n");
+    for files in [
+        "reads.fasta --truth lower.txt",
+        "lower.txt --truth reads.fasta",
+    ] {
+        assert!(report(&folder, &format!("consensus {files}")).contains("right: 1 of 1"));
     }
     folder.write("part.csv", "group,string\n1,ACGT\n");
     assert!(

@@ -234,11 +234,34 @@ fn spaces_that_lay_out_a_cost_table_are_no_symbols() {
 
 #[test]
 fn a_lower_case_table_applies_to_fasta() {
-    let folder = Folder::with("t.fa", ">x\nac\n>y\ngc\n");
-    for rows in ["a,g,0.5", "A,G,0.5", "a,A,0.25\nA,G,0.5"] {
+    let fasta = ">x\nac\n>y\ngc\n";
+    let folder = Folder::with("t.fa", fasta);
+    for rows in [
+        "a,g,0.5",
+        "A,G,0.5",
+        "a,A,0.25\na,g,0.5",
+        "A,G,0.5\na,g,0.25",
+    ] {
         folder.write("c.csv", format!("from,to,cost\n{rows}\n"));
         let matrix = folder.ok("distances t.fa --costs c.csv");
         assert_eq!(column(&matrix, "y"), ["0.5", "0"]);
+        assert_eq!(folder.piped("distances - --costs c.csv", fasta), matrix);
+        let median = folder.piped("median - --costs c.csv", fasta);
+        assert_eq!(column(&median, "sod"), ["0.5"]);
+    }
+    folder.write("t.txt", "ac\n");
+    folder.fails("median t.fa t.txt --costs c.csv", "only some of the files");
+}
+
+#[test]
+fn what_is_compared_with_fasta_is_read_as_upper_case_too() {
+    let folder = Folder::with("t.fa", ">x\nacgt\n");
+    folder.write("t.txt", "acgt\n");
+    for [a, b] in [["t.fa", "t.txt"], ["t.txt", "t.fa"]] {
+        assert_eq!(distance(&folder, &format!("--files {a} {b}")), "0");
+        assert!(folder.ok(&format!("distances {a} {b}")).ends_with("\t0\n"));
+        let nearest = folder.ok(&format!("cluster {a} --nearest {b}"));
+        assert_eq!(column(&nearest, "distance"), ["0"]);
     }
 }
 

@@ -5,10 +5,11 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use stringwise_cli::input::{
-    Group, Groups, InputFormat, Quotes, ReadOptions, Spaces, normalize, read_rows,
+    Group, Groups, InputFormat, Quotes, ReadOptions, Spaces, normalized, read_groups, read_rows,
 };
 use stringwise_cli::output::{OutputOptions, RecordWriter};
 
+use crate::streaming::all_groups;
 use crate::support::Folder;
 
 const SEEDS: [&str; 7] = [
@@ -75,7 +76,7 @@ fn a_damaged_file_is_read_consistently_or_refused_by_name() {
             let groups = Groups::open_keeping(&[&path], &options, room)
                 .map_err(|error| error.to_string())?;
             let total = groups.total();
-            let groups: Vec<Group> = groups.map(Result::unwrap).collect();
+            let groups = all_groups(groups, false);
             assert_eq!(groups.len(), total, "{shown:?}");
             Ok::<_, String>(groups)
         };
@@ -110,11 +111,10 @@ fn what_is_written_reads_back_or_is_refused() {
     for case in 0..cases() {
         let rng = &mut Xoshiro256PlusPlus::seed_from_u64(case);
         let mut string = || {
-            let mut string: String = (0..rng.random_range(0..4))
+            let string: String = (0..rng.random_range(0..4))
                 .map(|_| *PIECES.choose(rng).unwrap())
                 .collect();
-            normalize(&mut string);
-            string
+            normalized(&string).into_owned()
         };
         let strings = [string(), string()];
         let extension = ["tsv", "jsonl", "fasta", "fastq", "csv"][case as usize % 5];
@@ -136,12 +136,14 @@ fn what_is_written_reads_back_or_is_refused() {
         }
         let mut options = keeping_spaces();
         options.text.quotes = (extension == "csv").then_some(Quotes::Csv);
-        let read =
-            read_rows(&path, &options).unwrap_or_else(|error| panic!("{strings:?}: {error}"));
-        let unguarded = read
-            .strings
-            .iter()
-            .map(|string| string.trim_start_matches('\''));
+        let read = match extension {
+            // A spreadsheet has no way to tell an empty string from none, nor to show a NUL.
+            "csv" if strings.concat().contains('\0') => continue,
+            "csv" => read_rows(&path, &options).map(|rows| rows.strings.to_vec()),
+            _ => read_groups(&path, &options).map(|mut groups| groups.remove(0).strings),
+        };
+        let read = read.unwrap_or_else(|error| panic!("{strings:?}: {error}"));
+        let unguarded = read.iter().map(|string| string.trim_start_matches('\''));
         assert_eq!(unguarded.collect::<Vec<_>>(), strings, "{extension}");
         std::fs::remove_file(path).unwrap();
     }

@@ -139,8 +139,8 @@ fn a_table_reads_the_same_however_it_was_saved() {
 #[test]
 fn text_is_kept_as_it_stands() {
     assert_eq!(
-        groups("t.txt", "a  a\n\"b\n=\n\0🦉\nstring\n"),
-        ["t: a  a|\"b|=|\0🦉|string"]
+        groups("t.txt", "a  a\n\"b\n=\n🦉\nstring\n"),
+        ["t: a  a|\"b|=|🦉|string"]
     );
     assert_eq!(
         groups("t.txt", "> quoted mail\nand a reply\n"),
@@ -158,11 +158,37 @@ fn text_is_kept_as_it_stands() {
 
 #[test]
 fn lines_may_end_on_any_byte_of_a_chunk() {
-    for padding in 65_530..65_540 {
+    for padding in (65_530..65_540).chain(131_060..131_075) {
         let long = "x".repeat(padding);
         let found = rows("t.txt", &format!("{long}\r\né🦉\r\nz")).unwrap();
-        assert_eq!(found.strings, [&long, "é🦉", "z"]);
+        assert_eq!(found.strings.to_vec(), [&long, "é🦉", "z"]);
     }
+}
+
+#[test]
+fn a_fault_far_into_a_file_names_its_line() {
+    let lines = "ACGT\r\n".repeat(50_000);
+    let damaged = [lines.as_bytes(), b"AC\xff\n", lines.as_bytes()].concat();
+    refused("t.txt", damaged, "line 50001: invalid UTF-8");
+}
+
+#[test]
+fn a_row_of_totals_is_not_taken_for_data() {
+    for table in [
+        "string,weight\nJon,1.5\nJohn,2\nTotal,3.5\n",
+        "weight;string\n1,26;Jon\n2;John\n3,3;Summe:\n\n",
+        "group,string,weight\na,Jon,1\na,John,2\na Total,,3\nb,Ann,1\n",
+    ] {
+        let folder = Folder::with("t.csv", table);
+        for command in ["median", "cluster -k 1", "distances"] {
+            folder.fails(
+                &format!("{command} t.csv"),
+                "line 4: this looks like a row of totals",
+            );
+        }
+    }
+    let words = "string,weight\nTota1,1\nTotal,1\nT0tal,2\nTotal,5\n";
+    assert_eq!(groups("t.csv", words), ["t: Tota1|Total|T0tal|Total"]);
 }
 
 #[test]
@@ -180,7 +206,19 @@ fn other_encodings_must_be_named() {
         "line 2: invalid Shift_JIS",
     );
     assert_eq!(groups("t.txt", "a\u{fffd}\n"), ["t: a\u{fffd}"]);
-    assert_eq!(groups("nul.txt", "a\nb\0\n\0c\n"), ["nul: a|b\0|\0c"]);
+    folder.write("nul.txt", "a\nb\0\nb\0\n");
+    folder.fails(
+        "median nul.txt",
+        "line 2: invalid UTF-8 or UTF-16, or a NUL",
+    );
+    let named = folder.ok("median nul.txt --encoding utf-8 --format jsonl");
+    assert!(named.contains(r#""b\u0000""#), "{named}");
+    folder.write("be.txt", "\0a\0b\0\n\0a\0b\0\n");
+    folder.fails("median be.txt", "utf-16be");
+    assert_eq!(
+        column(&folder.ok("median be.txt --encoding utf-16be"), "string"),
+        ["ab"]
+    );
     folder.write("u.txt", utf16("ab\nab\n"));
     folder.fails("median u.txt", "name its encoding");
     assert_eq!(
@@ -336,7 +374,7 @@ fn sequences_may_be_wrapped_and_in_lower_case() {
 
     let found = rows("t.fa", ">a first\nAC\n>empty\n>b\nG\n").unwrap();
     assert_eq!(
-        (found.names(), &found.strings[1][..]),
+        (found.names().to_vec(), &found.strings[1][..]),
         (["a", "empty", "b"].map(String::from).into(), "")
     );
     refused(
@@ -420,13 +458,19 @@ fn json_lines_tell_an_empty_string_from_none() {
 #[test]
 fn rows_stay_in_step_with_their_labels() {
     let found = rows("t.csv", "label,string,weight\nx,a,heavy\ny,,\n,,\nz,c,\n").unwrap();
-    assert_eq!(found.strings, ["a", "", "c"]);
-    assert_eq!(found.labels.unwrap(), ["x", "y", "z"]);
+    assert_eq!(found.strings.to_vec(), ["a", "", "c"]);
+    assert_eq!(found.labels.unwrap().to_vec(), ["x", "y", "z"]);
     assert_eq!(
-        rows("t.csv", "string\na\n\"\"\nc\n\n").unwrap().strings,
+        rows("t.csv", "string\na\n\"\"\nc\n\n")
+            .unwrap()
+            .strings
+            .to_vec(),
         ["a", "", "c"]
     );
-    assert_eq!(rows("t.txt", "\na\nb\n\n\n").unwrap().strings, ["a", "b"]);
+    assert_eq!(
+        rows("t.txt", "\na\nb\n\n\n").unwrap().strings.to_vec(),
+        ["a", "b"]
+    );
     for (name, text) in [
         ("t.txt", "a\nb\n\nc\n"),
         ("t.csv", "string\nb\n\nc\n"),
@@ -463,14 +507,16 @@ fn first_lines_may_be_longer_than_the_text_that_shows_the_format() {
     assert_eq!(
         rows("reads", &format!("@a\n{read}\n+\n{read}\n"))
             .unwrap()
-            .strings,
+            .strings
+            .to_vec(),
         [&*read]
     );
     let others = ",other".repeat(40_000);
     assert_eq!(
         rows("t.csv", &format!("string{others}\na{others}\n"))
             .unwrap()
-            .strings,
+            .strings
+            .to_vec(),
         ["a"]
     );
 }

@@ -76,7 +76,7 @@ fn bad_drawings_are_named() {
         (
             "a.ndjson",
             line("[[[0,null],[0,1]]]"),
-            r#""b": stroke 1: the coordinate null"#,
+            "lists of numbers: invalid type: null",
         ),
         (
             "a.ndjson",
@@ -101,6 +101,11 @@ fn bad_drawings_are_named() {
             "a.csv",
             "id,label,x,y\nb,c,0,1\nb,,2,3\n".into(),
             "differ in their label",
+        ),
+        (
+            "a.csv",
+            "id,x,y\nb,0,1\nb,2,3\nTotal,2,4\n".into(),
+            "line 4: this looks like a row of totals",
         ),
         ("a.csv", "id,x\nb,1\n".into(), r#"no column is called "y""#),
         ("a.svg", svg(""), r#"drawing "a": it has no points"#),
@@ -196,7 +201,7 @@ fn morph_frames_read_back() {
 
 #[test]
 fn labels_stay_text() {
-    let label = r#""</text><script>&\u0000""#;
+    let label = r#""</text><script>&\u0001""#;
     let folder = Folder::with("a.ndjson", CORNER.replace(r#""a""#, label));
     folder.ok("shapes median a.ndjson -o a.svg --format svg");
     let picture = folder.read("a.svg");

@@ -2,9 +2,41 @@
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use stringwise_cli::input::{Group, Groups, PackedGroup, ReadOptions};
+use stringwise_cli::input::{Group, GroupView, Groups, ReadOptions};
 
 use crate::support::{Folder, column};
+
+pub fn all_groups(groups: Groups, read_ahead: bool) -> Vec<Group> {
+    let mut all = Vec::new();
+    for batch in groups.batches(read_ahead) {
+        all.extend(batch.unwrap().groups().map(GroupView::to_group));
+    }
+    all
+}
+
+#[test]
+fn groups_are_joined_across_batches() {
+    const GROUPS: usize = 100_000;
+    // Each group's second string comes 60,000 groups later, which is further than a batch holds.
+    let mut rows: Vec<_> = (0..GROUPS)
+        .flat_map(|group| [(group, group, 'a'), (group + 60_000, group, 'b')])
+        .collect();
+    rows.sort_unstable();
+    let rows = rows
+        .iter()
+        .map(|(_, group, letter)| format!("{group},{letter}{group}\n"));
+    let folder = Folder::with(
+        "t.csv",
+        format!("group,string\n{}", rows.collect::<String>()),
+    );
+    let groups = Groups::open_keeping(&[folder.path("t.csv")], &ReadOptions::default(), 0);
+    let groups = all_groups(groups.unwrap(), true);
+    assert_eq!(groups.len(), GROUPS);
+    for (number, group) in groups.iter().enumerate() {
+        assert_eq!(group.name, number.to_string());
+        assert_eq!(group.strings, [format!("a{number}"), format!("b{number}")]);
+    }
+}
 
 #[test]
 fn scattered_groups_are_joined_in_order_of_first_appearance() {
@@ -43,12 +75,7 @@ fn scattered_groups_are_joined_in_order_of_first_appearance() {
         for (room, read_ahead) in [(0, false), (0, true), (500, true), (1 << 20, true)] {
             let groups = Groups::open_keeping(&[&path], &ReadOptions::default(), room).unwrap();
             assert_eq!(groups.total(), expected.len());
-            let found: Vec<Group> = groups
-                .batches(read_ahead)
-                .flat_map(Result::unwrap)
-                .map(PackedGroup::unpack)
-                .collect();
-            assert_eq!(found, expected);
+            assert_eq!(all_groups(groups, read_ahead), expected);
         }
     }
 }
@@ -63,8 +90,8 @@ fn an_empty_file_among_others_is_a_group_with_no_strings() {
     ];
     for room in [0, 1 << 20] {
         let groups = Groups::open_keeping(&paths, &ReadOptions::default(), room).unwrap();
-        let sizes: Vec<_> = groups
-            .map(Result::unwrap)
+        let sizes: Vec<_> = all_groups(groups, false)
+            .into_iter()
             .map(|group| (group.name, group.strings.len()))
             .collect();
         assert_eq!(sizes, [("a".into(), 1), ("b".into(), 0), ("c".into(), 1)]);
@@ -89,8 +116,8 @@ fn groups_never_span_files() {
 #[test]
 fn a_pipe_too_large_to_keep_is_read_again_from_its_copy() {
     let padding = " ".repeat(1 << 20);
-    let rows: String = (0..40)
-        .map(|row| format!("{}\tw{}{padding}\n", row % 39, row % 39))
+    let rows: String = (0..50)
+        .map(|row| format!("{}\tw{}{padding}\n", row % 49, row % 49))
         .collect();
     let output = Folder::new().piped(
         "median - --symbols words --spaces keep",
@@ -98,7 +125,7 @@ fn a_pipe_too_large_to_keep_is_read_again_from_its_copy() {
     );
     assert_eq!(column(&output, "string")[..2], ["w0", "w1"]);
     assert_eq!(column(&output, "count")[..2], ["2", "1"]);
-    assert_eq!(output.lines().count(), 40);
+    assert_eq!(output.lines().count(), 50);
 }
 
 #[test]
@@ -106,6 +133,6 @@ fn a_file_that_shrinks_between_the_readings_is_an_error() {
     let folder = Folder::with("t.csv", "group,string\n1,a\n2,b\n");
     let groups = Groups::open_keeping(&[folder.path("t.csv")], &ReadOptions::default(), 0).unwrap();
     folder.write("t.csv", "group,string\n1,a\n");
-    let error = groups.collect::<Result<Vec<_>, _>>().unwrap_err();
+    let error = groups.batches(false).find_map(Result::err).unwrap();
     assert!(error.to_string().contains("changed"), "{error}");
 }

@@ -43,6 +43,23 @@ fn a_string_that_would_not_read_back_is_refused() {
 }
 
 #[test]
+fn an_empty_median_is_not_written_as_no_result() {
+    let folder = Folder::with("t.txt", "A\nB\n");
+    for output in ["", "-o m.tsv", "-o m.fasta", "-o m.fastq"] {
+        folder.fails(
+            &format!("median t.txt --length 0 {output}"),
+            "is empty; write .jsonl",
+        );
+    }
+    folder.ok("median t.txt --length 0 -o m.jsonl");
+    assert!(
+        folder
+            .ok("median m.jsonl --format jsonl")
+            .contains(r#""string":"","sod":0,"count":1"#)
+    );
+}
+
+#[test]
 fn text_stays_text_in_a_spreadsheet_and_on_a_terminal() {
     let folder = Folder::with(
         "t.tsv",

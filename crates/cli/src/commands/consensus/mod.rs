@@ -2,15 +2,16 @@
 
 mod truth;
 
-use std::io::Write;
+use std::io::{Write, stderr};
 use std::mem;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use median::consensus::{self, LEARNING_GROUPS, LEARNING_SYMBOLS, Model, Options};
-use seq_batch::Observer;
-use stringwise_cli::input::{Group, Groups, Lines, PackedGroup, ReadOptions, TextOptions};
+use rustc_hash::FxHashSet;
+use seq_batch::{Observer, Sequence};
+use stringwise_cli::input::{Batch, Case, GroupView, Groups, Lines, ReadOptions, TextOptions};
 use stringwise_cli::output::{Cell, OutputOptions, RecordWriter, Sink, protect_inputs};
 use stringwise_cli::progress::RunOptions;
 use stringwise_cli::symbols::{Symbols, Text};
@@ -60,13 +61,6 @@ pub struct Consensus {
     run: RunOptions,
 }
 
-/// A group, split into symbols.
-struct Split<T> {
-    name: String,
-    strings: Vec<T>,
-    weights: Option<Vec<f64>>,
-}
-
 impl OnText for Consensus {
     fn symbols(&self) -> Symbols {
         self.symbols
@@ -81,31 +75,37 @@ impl OnText for Consensus {
             .as_deref()
             .map(|path| Sink::create(Some(path)));
         let mut model_sink = model_sink.transpose()?;
-        let model = self
-            .model
-            .as_deref()
-            .map(|path| read_model::<T>(path, self.symbols));
-        let mut model = model.transpose()?;
         let groups = Groups::open(&self.files, &self.input)?;
+        let model = self.model.as_deref();
+        let model = model.map(|path| read_model::<T>(path, self.symbols, groups.case()));
+        let mut model = model.transpose()?;
         let truth = self.truth.as_deref();
-        let truth = truth.map(|path| Truth::read(path, &self.input, groups.total()));
+        let truth = truth.map(|path| Truth::read(path, &self.input, &groups));
         let mut truth = truth.transpose()?;
 
         let progress = self.run.progress("consensus");
         progress.add_work(groups.total() as u64);
         let mut batches = groups.batches(run.thread_count() > 1);
         while let Some(batch) = batches.next() {
-            let mut batch = self.split::<T>(batch?);
+            let mut batch = batch?;
             while model.is_none()
-                && !enough_to_learn(&batch)
+                && !enough_to_learn::<T>(&batch, self.symbols)
                 && let Some(more) = batches.next()
             {
-                batch.extend(self.split(more?));
+                batch.append(&more?);
             }
-            let inputs = batch.iter().map(|group| median::Group {
-                strings: &group.strings,
-                weights: group.weights.as_deref(),
-            });
+            let batch: Vec<GroupView> = batch.groups().collect();
+            let split = batch
+                .iter()
+                .map(|group| T::split_all(group.strings(), self.symbols));
+            let split = split.collect::<Result<Vec<_>>>()?;
+            let inputs = batch
+                .iter()
+                .zip(&split)
+                .map(|(group, strings)| median::Group {
+                    strings,
+                    weights: group.weights(),
+                });
             let part = progress.part(batch.len() as u64);
             let options = Options::new().length(self.length).run(run.observer(&part));
             let found = match &model {
@@ -117,17 +117,17 @@ impl OnText for Consensus {
             };
             let found = found.map_err(|error| match error {
                 median::Error::Group { index, cause } => {
-                    anyhow!("group {:?}: {cause}", batch[index].name)
+                    anyhow!("group {:?}: {cause}", batch[index].name())
                 }
                 other => other.into(),
             })?;
             progress.suspend(|| {
-                batch.iter().zip(found).try_for_each(|(group, found)| {
+                batch.iter().zip(found).try_for_each(|(&group, found)| {
+                    let string = self.write(&mut writer, group, found)?;
                     if let Some(truth) = &mut truth {
-                        let value = found.as_ref().map(|found| &found.value);
-                        truth.compare(&group.name, value, self.symbols);
+                        truth.compare::<T>(group.name(), string, self.symbols);
                     }
-                    self.write(&mut writer, group, found)
+                    anyhow::Ok(())
                 })
             })?;
         }
@@ -139,7 +139,7 @@ impl OnText for Consensus {
         writer.finish()?;
         model_sink.map(Sink::finish).transpose()?;
         if let Some(truth) = truth {
-            eprintln!("{truth}");
+            let _ = writeln!(stderr(), "{truth}");
         }
         Ok(())
     }
@@ -163,39 +163,28 @@ impl Consensus {
         Ok(())
     }
 
-    fn split<T: Text>(&self, batch: Vec<PackedGroup>) -> Vec<Split<T>> {
-        let split = |group: Group| Split {
-            name: group.name,
-            strings: T::split_all(group.strings, self.symbols),
-            weights: group.weights,
-        };
-        batch
-            .into_iter()
-            .map(PackedGroup::unpack)
-            .map(split)
-            .collect()
-    }
-
+    /// Writes the record of `group`, and returns its string.
     fn write<T: Text>(
         &self,
         writer: &mut RecordWriter,
-        group: &Split<T>,
+        group: GroupView,
         found: Option<consensus::Consensus<T>>,
-    ) -> Result<()> {
+    ) -> Result<Option<String>> {
         let mut cells = [Cell::Missing; COLUMNS.len()];
-        (cells[0], cells[3]) = ((&group.name).into(), group.strings.len().into());
+        (cells[0], cells[3]) = (group.name().into(), group.strings().len().into());
         let Some(mut found) = found else {
-            return writer.write(&cells);
+            return writer.write(&cells).map(|()| None);
         };
         let mut confidences = mem::take(&mut found.position_confidence);
         confidences
             .iter_mut()
             .for_each(|chance| *chance = rounded(*chance));
         let string = (found.value.into_text(self.symbols))
-            .with_context(|| format!("group {:?}", group.name))?;
+            .with_context(|| format!("group {:?}", group.name()))?;
         (cells[1], cells[2]) = ((&string).into(), rounded(found.confidence).into());
         cells[4] = found.strays.len().into();
-        writer.write_with_confidences(&cells, &confidences)
+        writer.write_with_confidences(&cells, &confidences)?;
+        Ok(Some(string))
     }
 }
 
@@ -204,16 +193,14 @@ fn rounded(chance: f64) -> f64 {
     (chance * 1e6).floor().min(999_999.0) / 1e6
 }
 
-/// Whether `groups` hold all that the library would learn from.
-fn enough_to_learn<T: Text>(groups: &[Split<T>]) -> bool {
-    let mut symbols = 0;
-    for string in groups.iter().flat_map(|group| &group.strings) {
-        string.for_each_symbol(|_| symbols += 1);
-    }
-    groups.len() >= LEARNING_GROUPS || symbols >= LEARNING_SYMBOLS
+/// Whether `batch` holds all that the library would learn from.
+fn enough_to_learn<T: Text>(batch: &Batch, symbols: Symbols) -> bool {
+    let strings = batch.groups().flat_map(GroupView::strings);
+    let lengths = strings.map(|string| T::split(string, symbols).symbols().len());
+    batch.groups().len() >= LEARNING_GROUPS || lengths.sum::<usize>() >= LEARNING_SYMBOLS
 }
 
-fn read_model<T: Text>(path: &Path, symbols: Symbols) -> Result<Model<T::Symbol>> {
+fn read_model<T: Text>(path: &Path, symbols: Symbols, case: Case) -> Result<Model<T::Symbol>> {
     let text = Lines::open(path, TextOptions::default())?.into_text()?;
     let model: Model<String> = serde_json::from_str(&text)
         .with_context(|| format!("{} cannot be read as a consensus model", path.display()))?;
@@ -224,5 +211,10 @@ fn read_model<T: Text>(path: &Path, symbols: Symbols) -> Result<Model<T::Symbol>
         })
     };
     let parsed: Vec<_> = model.symbols().iter().map(parse).collect::<Result<_>>()?;
-    Ok(model.with_symbols(parsed)?)
+    // A model that tells the cases apart has capitals of its own.
+    let raise = |symbol| case.symbol::<T>(symbol, symbols);
+    let raised: Vec<_> = parsed.iter().map(raise).collect();
+    let are_distinct = raised.iter().collect::<FxHashSet<_>>().len() == raised.len();
+    let take_raised = case == Case::Upper && are_distinct;
+    Ok(model.with_symbols(if take_raised { raised } else { parsed })?)
 }

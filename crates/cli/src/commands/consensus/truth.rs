@@ -3,17 +3,20 @@
 use std::fmt;
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use rustc_hash::FxHashMap;
-use stringwise_cli::input::{ReadOptions, read_groups, read_rows};
+use stringwise_cli::input::{Case, Groups, ReadOptions, read_grouped_rows};
 use stringwise_cli::symbols::{Symbols, Text};
+use stringwise_cli::texts::Texts;
 
 /// The true strings, and the score so far.
 #[derive(Default)]
 pub struct Truth {
-    by_name: FxHashMap<String, String>,
-    /// One for each group, if the file is a plain list of that many.
-    in_order: Vec<String>,
+    strings: Texts,
+    places: FxHashMap<String, usize>,
+    /// Whether the file is a plain list with one string for each group.
+    in_order: bool,
+    ignore_case: bool,
     groups: usize,
     compared: usize,
     right: usize,
@@ -21,10 +24,11 @@ pub struct Truth {
 }
 
 impl Truth {
-    /// Reads one string for each group: named by a `group` column or a record's name, or else in
-    /// the order of the `total` groups.
-    pub fn read(path: &Path, input: &ReadOptions, total: usize) -> Result<Self> {
+    /// Reads one string for each of the `groups`: named by a `group` column or a record's name, or
+    /// else in their order.
+    pub fn read(path: &Path, input: &ReadOptions, groups: &Groups) -> Result<Self> {
         let own_columns = ReadOptions {
+            spaces: input.spaces,
             text: input.text,
             ..ReadOptions::default()
         };
@@ -33,56 +37,51 @@ impl Truth {
             group_by: input.group_by.clone(),
             ..own_columns.clone()
         };
-        let (mut groups, options) = match read_groups(path, &input_columns) {
-            Ok(groups) => (groups, input_columns),
-            Err(_) => (read_groups(path, &own_columns)?, own_columns),
+        let rows = match read_grouped_rows(path, &input_columns) {
+            Err(_) if input.column.is_some() || input.group_by.is_some() => {
+                read_grouped_rows(path, &own_columns)?
+            }
+            rows => rows?,
         };
-        let mut truth = Self::default();
-        if let [list] = &mut groups[..]
-            && (list.strings.len() > 1 || total == 1)
-        {
-            if list.strings.len() == total {
-                truth.in_order = std::mem::take(&mut list.strings);
-            }
-            let rows = read_rows(path, &options).ok();
-            match rows.and_then(|rows| Some((rows.ids?, rows.strings))) {
-                Some((ids, strings)) => truth.by_name.extend(ids.into_iter().zip(strings)),
-                None => ensure!(
-                    list.strings.is_empty(),
-                    "{} lists {} true strings for {total} groups; list one for each, or name them in a `group` column",
-                    path.display(),
-                    list.strings.len()
-                ),
-            }
-            return Ok(truth);
+        let (path, count, total) = (path.display(), rows.strings.len(), groups.total());
+        let in_order = count == total && (rows.groups.is_none() || total == 1);
+        let names = rows.groups.as_ref().or(rows.ids.as_ref());
+        ensure!(
+            in_order || names.is_some(),
+            "{path} lists {count} true strings for {total} groups; list one for each, or name them in a `group` column"
+        );
+        let mut places = FxHashMap::default();
+        for (place, name) in names.into_iter().flat_map(Texts::iter).enumerate() {
+            let is_new = places.insert(name.to_owned(), place).is_none();
+            ensure!(
+                is_new || in_order,
+                "{path}: group {name:?} has more than one true string"
+            );
         }
-        for mut group in groups {
-            if group.strings.len() > 1 {
-                bail!(
-                    "{}: group {:?} has more than one true string",
-                    path.display(),
-                    group.name
-                );
-            }
-            truth
-                .by_name
-                .extend(group.strings.pop().map(|string| (group.name, string)));
-        }
-        Ok(truth)
+        Ok(Self {
+            strings: rows.strings,
+            places,
+            in_order,
+            ignore_case: rows.case != Case::Kept || groups.case() != Case::Kept,
+            ..Self::default()
+        })
     }
 
     /// Scores the next group. Having no result counts as an empty string, and as wrong.
-    pub fn compare<T: Text>(&mut self, name: &str, found: Option<&T>, symbols: Symbols) {
-        let truth = self.by_name.get(name).or(self.in_order.get(self.groups));
+    pub fn compare<T: Text>(&mut self, name: &str, found: Option<String>, symbols: Symbols) {
+        let place = self.places.get(name).copied();
+        let place = place.or(self.in_order.then_some(self.groups));
         self.groups += 1;
-        let Some(truth) = truth else { return };
-        let truth = T::split(truth.clone(), symbols);
-        let distance = match found {
-            Some(found) => edit_core::distance(found, &truth),
-            None => truth.symbols().len(),
-        };
+        let Some(place) = place else { return };
+        let has_result = found.is_some();
+        let mut pair = [found.unwrap_or_default(), self.strings[place].into()];
+        if self.ignore_case {
+            pair.iter_mut().for_each(|text| text.make_ascii_uppercase());
+        }
+        let [found, truth] = pair.each_ref().map(|text| T::split(text, symbols));
+        let distance = edit_core::distance(&found, &truth);
         self.compared += 1;
-        self.right += usize::from(found.is_some() && distance == 0);
+        self.right += usize::from(has_result && distance == 0);
         self.distance += distance;
     }
 }

@@ -1,81 +1,97 @@
 //! Joining the pieces of groups that do not lie together.
 
 use std::collections::VecDeque;
+use std::iter;
 
-use anyhow::{Result, anyhow};
-use rustc_hash::FxHashMap;
+use anyhow::{Context, Result, anyhow};
 
-use super::pieces::hash;
-use super::{PackedGroup, Stream};
+use super::{Batch, GroupView, Stream};
 use crate::memory;
+
+/// In place of a link: the piece is the last with its name's hash.
+pub(super) const LAST: usize = usize::MAX;
 
 /// Hands on each group, in order of first appearance, as soon as it is whole.
 pub(super) struct Joiner {
+    /// For each piece, the next one whose name has the same hash.
+    links: Vec<usize>,
+    taken: Vec<bool>,
+    /// The first piece that has not been taken.
+    first: usize,
+    window: Window,
+}
+
+/// The batches from the first piece not taken to the furthest that has been asked for.
+struct Window {
     pieces: Stream,
-    /// For the hash of each scattered group's name, how many of its pieces are still to come.
-    missing: FxHashMap<u64, usize>,
-    /// The groups begun, each with its name's hash.
-    waiting: VecDeque<(u64, PackedGroup)>,
-    /// Each scattered group's place in `waiting`, counting those released.
-    positions: FxHashMap<String, usize>,
-    released: usize,
+    /// Each batch, with the number of pieces up to its end.
+    held: VecDeque<(usize, Batch)>,
     held_bytes: u64,
+    read: usize,
 }
 
 impl Joiner {
-    pub(super) fn new(pieces: Stream, scattered: FxHashMap<u64, usize>) -> Self {
-        Self {
-            pieces,
-            missing: scattered,
-            waiting: VecDeque::new(),
-            positions: FxHashMap::default(),
-            released: 0,
-            held_bytes: 0,
-        }
+    pub(super) fn stream(pieces: Stream, links: Vec<usize>) -> Stream {
+        let mut joiner = Self {
+            taken: vec![false; links.len()],
+            links,
+            first: 0,
+            window: Window {
+                pieces,
+                held: VecDeque::new(),
+                held_bytes: 0,
+                read: 0,
+            },
+        };
+        Box::new(iter::from_fn(move || joiner.join().transpose()))
     }
 
-    fn first_is_whole(&self) -> bool {
-        let first = self.waiting.front();
-        first.is_some_and(|(hash, _)| self.missing.get(hash).is_none_or(|&count| count == 0))
-    }
-
-    fn add(&mut self, piece: PackedGroup) -> Result<()> {
-        let hash = hash(&piece.name);
-        let mut position = self.released + self.waiting.len();
-        if let Some(count) = self.missing.get_mut(&hash) {
-            *count = count.saturating_sub(1);
-            position = *self.positions.entry(piece.name.clone()).or_insert(position);
+    fn join(&mut self) -> Result<Option<Batch>> {
+        let mut batch = Batch::default();
+        while self.first < self.links.len() && !batch.is_full() {
+            let mut index = self.first;
+            batch.open(self.window.piece(index)?.name());
+            while index != LAST {
+                let piece = self.window.piece(index)?;
+                if Some(piece.name()) == batch.names.last() {
+                    batch.extend(piece);
+                    batch
+                        .check_last()
+                        .with_context(|| format!("group {:?}", piece.name()))?;
+                    self.taken[index] = true;
+                }
+                index = self.links[index];
+            }
+            self.first += self.taken[self.first..]
+                .iter()
+                .take_while(|&&taken| taken)
+                .count();
         }
-        if let Some((_, group)) = self.waiting.get_mut(position - self.released) {
-            self.held_bytes -= group.bytes();
-            group.append(&piece);
-            self.held_bytes += group.bytes();
-            memory::check("a group", group.working_bytes())?;
-        } else {
-            self.held_bytes += piece.bytes();
-            self.waiting.push_back((hash, piece));
-        }
-        // Growing buffers and the two maps take up to twice as much again.
-        memory::check("holding the scattered groups", 3 * self.held_bytes)
-            .map_err(|error| anyhow!("{error}; sort the file by group, so that it can be streamed"))
+        self.window.release(self.first);
+        Ok((batch.len() > 0).then_some(batch))
     }
 }
 
-impl Iterator for Joiner {
-    type Item = Result<PackedGroup>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        while !self.first_is_whole()
-            && let Some(piece) = self.pieces.next()
-        {
-            if let Err(error) = piece.and_then(|piece| self.add(piece)) {
-                return Some(Err(error));
-            }
+impl Window {
+    fn piece(&mut self, index: usize) -> Result<GroupView<'_>> {
+        while self.read <= index {
+            let batch = self.pieces.next().context("the file ends early")??;
+            self.read += batch.len();
+            self.held_bytes += batch.bytes();
+            self.held.push_back((self.read, batch));
+            // Buffers that have grown take up to twice their length.
+            memory::check("holding the scattered groups", 3 * self.held_bytes).map_err(
+                |error| anyhow!("{error}; sort the file by group, so that it can be streamed"),
+            )?;
         }
-        let (_, group) = self.waiting.pop_front()?;
-        self.released += 1;
-        self.positions.remove(&group.name);
-        self.held_bytes -= group.bytes();
-        Some(Ok(group))
+        let (end, batch) = &self.held[self.held.partition_point(|(end, _)| *end <= index)];
+        Ok(batch.group(index - (end - batch.len())))
+    }
+
+    /// Drops the batches that end before piece `first`.
+    fn release(&mut self, first: usize) {
+        while let Some((_, batch)) = self.held.pop_front_if(|(end, _)| *end <= first) {
+            self.held_bytes -= batch.bytes();
+        }
     }
 }

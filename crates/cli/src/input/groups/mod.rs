@@ -4,8 +4,8 @@
 //! finds the groups whose strings do not lie together. Small input is kept from that reading. Large
 //! input is read again, and each group is handed on as soon as its last string has been seen.
 
+mod batch;
 mod joiner;
-mod packed;
 mod pieces;
 mod survey;
 
@@ -15,29 +15,32 @@ use std::{iter, thread};
 
 use anyhow::{Result, bail};
 
-pub use self::packed::{Group, PackedGroup};
+pub use self::batch::{Batch, Group, GroupView};
 use self::survey::Survey;
-use super::{ReadOptions, Spaces, source};
+use super::{Case, ReadOptions, Spaces, source};
 
 /// Input that takes no more memory than this is read only once.
 const KEPT_BYTES: u64 = 32 << 20;
-/// A batch ends once its strings take this much memory.
-const BATCH_BYTES: u64 = 8 << 20;
 
 /// Reads all the groups of a file, in order of first appearance.
 pub fn read_groups(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Vec<Group>> {
-    Groups::open(&[path], options)?.collect()
+    let mut groups = Vec::new();
+    for batch in Groups::open(&[path], options)?.batches(false) {
+        groups.extend(batch?.groups().map(GroupView::to_group));
+    }
+    Ok(groups)
 }
 
-type Stream<T = PackedGroup> = Box<dyn Iterator<Item = Result<T>> + Send>;
+type Stream = Box<dyn Iterator<Item = Result<Batch>> + Send>;
 
 /// The groups of some files, in order of first appearance.
 ///
-/// Where each group's strings lie together, memory is bounded but for eight bytes a group. Groups
-/// never span files: if two files use one name, every name is prefixed with its file's path.
+/// Where each group's strings lie together, memory is bounded but for an index of the groups.
+/// Groups never span files: if two files use one name, every name is prefixed with its file's path.
 pub struct Groups {
     groups: Stream,
     total: usize,
+    case: Case,
     /// Whether a file will be read again.
     streamed: bool,
 }
@@ -52,12 +55,12 @@ impl Groups {
     pub fn open_keeping(
         paths: &[impl AsRef<Path>],
         options: &ReadOptions,
-        mut room: u64,
+        room: u64,
     ) -> Result<Self> {
-        let mut names = Vec::new();
+        let (mut names, mut held) = (Vec::new(), 0);
         let files = paths
             .iter()
-            .map(|path| Survey::new(path.as_ref(), options, &mut room, &mut names));
+            .map(|path| Survey::new(path.as_ref(), options, room, &mut held, &mut names));
         let files: Vec<Survey> = files.collect::<Result<_>>()?;
         if !files.iter().any(|file| file.has_strings) {
             let paths: Vec<String> = paths
@@ -68,6 +71,8 @@ impl Groups {
         }
         names.sort_unstable();
         let names_clash = names.windows(2).any(|pair| pair[0] == pair[1]);
+        let case = files[0].case;
+        let is_mixed = files.iter().any(|file| file.case != case);
         let streamed = files.iter().any(|file| file.kept.is_none());
         // The first reading has given any warning.
         let mut options = options.clone();
@@ -78,6 +83,7 @@ impl Groups {
         Ok(Self {
             groups: Box::new(groups),
             total: names.len(),
+            case: if is_mixed { Case::Mixed } else { case },
             streamed,
         })
     }
@@ -87,9 +93,14 @@ impl Groups {
         self.total
     }
 
-    /// The remaining groups, a few megabytes at a time. With `read_ahead`, a thread reads the next
+    /// How the strings' letters are read.
+    pub fn case(&self) -> Case {
+        self.case
+    }
+
+    /// The groups, a few megabytes at a time. With `read_ahead`, a thread reads the next
     /// batch while the caller works on this one.
-    pub fn batches(mut self, read_ahead: bool) -> Stream<Vec<PackedGroup>> {
+    pub fn batches(mut self, read_ahead: bool) -> Stream {
         let streamed = self.streamed;
         let mut batches = iter::from_fn(move || self.next_batch().transpose());
         if !(read_ahead && streamed) {
@@ -103,23 +114,16 @@ impl Groups {
         }
     }
 
-    fn next_batch(&mut self) -> Result<Option<Vec<PackedGroup>>> {
-        let (mut batch, mut bytes) = (Vec::new(), 0);
-        while bytes < BATCH_BYTES {
-            let Some(group) = self.groups.next().transpose()? else {
-                break;
-            };
-            bytes += group.bytes();
-            batch.push(group);
+    /// Small files share a batch, so that threads can work on them together.
+    fn next_batch(&mut self) -> Result<Option<Batch>> {
+        let Some(mut batch) = self.groups.next().transpose()? else {
+            return Ok(None);
+        };
+        while !batch.is_full()
+            && let Some(more) = self.groups.next().transpose()?
+        {
+            batch.append(&more);
         }
-        Ok(Some(batch).filter(|batch| !batch.is_empty()))
-    }
-}
-
-impl Iterator for Groups {
-    type Item = Result<Group>;
-
-    fn next(&mut self) -> Option<Result<Group>> {
-        Some(self.groups.next()?.map(PackedGroup::unpack))
+        Ok(Some(batch))
     }
 }

@@ -1,76 +1,83 @@
 //! The first reading of a file.
 
+use std::hash::{DefaultHasher, Hasher};
 use std::iter;
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
-use rustc_hash::FxHashMap;
+use anyhow::{Result, ensure};
 
-use super::joiner::Joiner;
-use super::pieces::{Pieces, hash};
-use super::{PackedGroup, Stream};
-use crate::input::ReadOptions;
+use super::joiner::{Joiner, LAST};
+use super::pieces::Pieces;
+use super::{Batch, Stream};
 use crate::input::source::{self, Replayable};
+use crate::input::{Case, ReadOptions};
 use crate::memory;
+
+/// The most that the index takes for each piece, while it grows and is sorted.
+const INDEX_BYTES: u64 = 64;
 
 /// What the first reading learned.
 pub(super) struct Survey {
     source: Replayable,
     has_groups: bool,
     pub(super) has_strings: bool,
+    pub(super) case: Case,
     /// The pieces, if there was room for them.
-    pub(super) kept: Option<Vec<PackedGroup>>,
+    pub(super) kept: Option<Vec<Batch>>,
     /// How many pieces there are.
     pieces: usize,
-    /// For the hash of each name that has several pieces, how many.
-    scattered: FxHashMap<u64, usize>,
+    /// The links of a [`Joiner`], if any group has several pieces.
+    links: Option<Vec<usize>>,
 }
 
 impl Survey {
-    /// Reads `path`, keeping it if it fits in `room`, and adds its groups' hashes to `names`.
+    /// Reads `path`, keeping it if it fits in `room` with the bytes `held` already, and adds its
+    /// groups' hashes to `names`.
     pub(super) fn new(
         path: &Path,
         options: &ReadOptions,
-        room: &mut u64,
+        room: u64,
+        held: &mut u64,
         names: &mut Vec<u64>,
     ) -> Result<Self> {
         let (source, bytes) = Replayable::open(path)?;
         let mut pieces = Pieces::new(path, bytes, options)?;
-        let (mut kept, mut hashes, mut has_strings) = (Some(Vec::new()), Vec::new(), false);
-        while let Some(piece) = pieces.read()? {
-            hashes.push(hash(&piece.name));
-            memory::check("the index of groups", 32 * hashes.len() as u64)?;
-            has_strings |= piece.strings().len() > 0;
-            // The piece that overflows is kept too: a file of one group must fit in memory anyway.
-            match &mut kept {
-                Some(kept) if *room > 0 => kept.push(piece.clone()),
-                _ => kept = None,
+        let (mut kept, mut index, mut has_strings) = (Some(Vec::new()), Vec::new(), false);
+        while let Some(batch) = pieces.read()? {
+            let count = names.len() + index.len() + batch.len();
+            memory::check("the index of groups", INDEX_BYTES * count as u64)?;
+            index.extend(batch.names.iter().map(hash).zip(index.len()..));
+            has_strings |= batch.has_strings();
+            // The batch that overflows is kept too: a file of one group must fit in memory anyway.
+            kept.take_if(|_| *held >= room || memory::share(*held) < *held);
+            *held += batch.bytes();
+            if let Some(kept) = &mut kept {
+                kept.push(batch);
             }
-            *room = room.saturating_sub(piece.bytes());
         }
-        let (has_groups, pieces) = (pieces.has_groups(), hashes.len());
-        if !has_groups {
-            if hashes.is_empty() {
-                kept = Some(vec![PackedGroup::default()]);
+        let (reader, pieces) = (pieces.records.reader, index.len());
+        if !reader.has_groups() {
+            if pieces == 0 {
+                let mut empty = Batch::default();
+                empty.open("");
+                kept = Some(vec![empty]);
             }
-            hashes = vec![hash(&source::stem(path))];
+            index = vec![(hash(&source::stem(path)), 0)];
         }
-        hashes.sort_unstable();
-        let repeated = hashes.chunk_by(u64::eq).filter(|same| same.len() > 1);
-        let scattered = repeated.map(|same| (same[0], same.len())).collect();
-        hashes.dedup();
-        if names.is_empty() {
-            *names = hashes;
-        } else {
-            names.append(&mut hashes);
+        index.sort_unstable_by_key(|&(hash, piece)| u128::from(hash) << 64 | piece as u128);
+        let mut links = None;
+        for pair in index.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
+            links.get_or_insert_with(|| vec![LAST; pieces])[pair[0].1] = pair[1].1;
         }
+        names.extend(index.chunk_by(|a, b| a.0 == b.0).map(|same| same[0].0));
         Ok(Self {
             source,
-            has_groups,
+            has_groups: reader.has_groups(),
             has_strings,
+            case: reader.case(),
             kept,
             pieces,
-            scattered,
+            links,
         })
     }
 
@@ -79,43 +86,51 @@ impl Survey {
         let path = self.source.path.clone();
         let mut groups: Stream = match self.kept {
             Some(kept) => Box::new(kept.into_iter().map(Ok)),
-            None => match self
-                .source
-                .replay()
-                .and_then(|bytes| Pieces::new(&path, bytes, options))
-            {
-                Ok(pieces) => read_again(pieces, self.pieces, source::display_name(&path)),
-                Err(error) => Box::new(iter::once(Err(error))),
-            },
+            None => read_again(&self.source, options, self.pieces)
+                .unwrap_or_else(|error| Box::new(iter::once(Err(error)))),
         };
-        if !self.scattered.is_empty() {
-            groups = Box::new(Joiner::new(groups, self.scattered));
+        if let Some(links) = self.links {
+            groups = Joiner::stream(groups, links);
         }
         let has_groups = self.has_groups;
-        Box::new(groups.map(move |group| {
-            let mut group = group?;
-            group.name = match (has_groups, names_clash) {
-                (true, false) => group.name,
-                (true, true) => format!("{}:{}", path.display(), group.name),
-                (false, false) => source::stem(&path),
-                (false, true) => path.display().to_string(),
-            };
-            Ok(group)
+        if has_groups && !names_clash {
+            return groups;
+        }
+        let rename = move |name: &str| match (has_groups, names_clash) {
+            (true, _) => format!("{}:{name}", path.display()),
+            (false, false) => source::stem(&path),
+            (false, true) => path.display().to_string(),
+        };
+        Box::new(groups.map(move |batch| {
+            let mut batch = batch?;
+            batch.names = batch.names.iter().map(&rename).collect();
+            Ok(batch)
         }))
     }
 }
 
-/// The pieces of the file `name`, of which the first reading found `count`.
-fn read_again(mut pieces: Pieces, mut count: usize, name: String) -> Stream {
-    Box::new(iter::from_fn(move || match (pieces.read(), count) {
-        (Ok(None), 0) => None,
-        (Ok(Some(piece)), 1..) => {
-            count -= 1;
-            Some(Ok(piece.clone()))
-        }
-        (Ok(_), _) => Some(Err(anyhow!(
+/// Two names with one hash only make a group wait longer, or add a needless prefix.
+fn hash(name: &str) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(name.as_bytes());
+    hasher.finish()
+}
+
+/// The pieces of `source`, of which the first reading found `left`.
+fn read_again(source: &Replayable, options: &ReadOptions, mut left: usize) -> Result<Stream> {
+    let mut pieces = Pieces::new(&source.path, source.replay()?, options)?;
+    let name = source::display_name(&source.path);
+    let mut read = move || {
+        let batch = pieces.read()?;
+        let is_as_before = batch
+            .as_ref()
+            .map_or(left == 0, |batch| batch.len() <= left);
+        ensure!(
+            is_as_before,
             "{name}: the file changed while it was being read"
-        ))),
-        (Err(error), _) => Some(Err(error)),
-    }))
+        );
+        left -= batch.as_ref().map_or(0, Batch::len);
+        Ok(batch)
+    };
+    Ok(Box::new(iter::from_fn(move || read().transpose())))
 }

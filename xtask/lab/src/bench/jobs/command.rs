@@ -35,7 +35,7 @@ fn median(bench: &mut Bench) -> Result<()> {
         .into_iter()
         .map(|median| median.value);
     ensure!(
-        medians.eq(written.strings),
+        medians.eq(written.strings.iter()),
         "the command and the library give different medians"
     );
 
