@@ -77,8 +77,7 @@ pub(crate) fn cost<'t>(task: Task<'_>, tables: impl Iterator<Item = Table<'t>>) 
 
 /// The number of passes over a strip that the lengths need.
 pub(crate) fn groups(task: Task<'_>) -> usize {
-    let most = strip::group_size(task.parts());
-    (task.levels() - 1).div_ceil(most).max(1)
+    sweep::registers(task).passes(task.levels())
 }
 
 fn state_bytes(task: Task<'_>, symbols: usize) -> f64 {
@@ -100,8 +99,13 @@ impl<'a> Dp<'a> {
         }
     }
 
-    fn pack<'s>(&self, strings: impl Iterator<Item = &'s [u32]> + Clone) -> Lanes<f64> {
-        Lanes::pack(strings, self.lanes, PADDING, f64::from)
+    /// Strings for the rows (side 0) or the columns.
+    fn pack<'s>(
+        &self,
+        side: usize,
+        strings: impl Iterator<Item = &'s [u32]> + Clone,
+    ) -> Lanes<i64> {
+        Lanes::pack(strings, self.lanes, PADDING[side], i64::from)
     }
 
     /// The sums of each table in turn. Neighbours should be of like size.
@@ -115,7 +119,7 @@ impl<'a> Dp<'a> {
                 }
                 continue;
             }
-            let [rows, columns] = [0, 1].map(|side| self.pack(batch.iter().map(|t| t[side])));
+            let [rows, columns] = [0, 1].map(|side| self.pack(side, batch.iter().map(|t| t[side])));
             let found = self.sweeper.sweep(&Grid {
                 rows: Rows::Packed(rows.cells()),
                 columns: columns.cells(),
@@ -141,12 +145,12 @@ impl<'a> Dp<'a> {
         let (short, long) = if s.len() <= t.len() { (s, t) } else { (t, s) };
         check_memory(Algorithm::Dp, state_bytes(task, long.len()))?;
         let bands = Bands::new(table, lanes);
-        let mut rows = vec![PADDING; bands.rows * lanes];
+        let mut rows = vec![PADDING[0]; bands.rows * lanes];
         for lane in 0..lanes {
             let delayed = rows.chunks_exact_mut(lanes).skip(lane * bands.stagger);
-            (delayed.zip(short)).for_each(|(row, &id)| row[lane] = f64::from(id));
+            (delayed.zip(short)).for_each(|(row, &id)| row[lane] = i64::from(id));
         }
-        let columns = self.pack(long.chunks(bands.columns));
+        let columns = self.pack(1, long.chunks(bands.columns));
         let scale = task.scale(table);
         let found = self.sweeper.sweep(&Grid {
             rows: Rows::Packed(&rows),
@@ -190,7 +194,7 @@ impl<'a> Dp<'a> {
                     }
                     continue;
                 }
-                let packed = packed.get_or_insert_with(|| self.pack(columns.iter().copied()));
+                let packed = packed.get_or_insert_with(|| self.pack(1, columns.iter().copied()));
                 let found = self.sweeper.sweep(&Grid {
                     rows: Rows::Shared(s),
                     columns: &packed.cells()[..tile.column(wanted.start).len() * lanes],

@@ -1,6 +1,6 @@
 //! The blocked product of feature vectors.
 //!
-//! A panel holds the vectors of a few strings, interleaved. One panel of rows meets three of
+//! A panel holds the vectors of a few strings, interleaved. One panel of rows meets a few of
 //! columns in registers, over a run of features short enough for the columns to stay in cache.
 
 use std::ops::Range;
@@ -11,8 +11,6 @@ use seq_batch::{Aligned, Cancelled, Run};
 use crate::gram::Tile;
 use crate::limits::Pace;
 
-/// Panels of columns in registers at once.
-const GROUP: usize = 3;
 /// Features in one run.
 const DEPTH: usize = 256;
 const WIDEST: usize = 8;
@@ -44,15 +42,16 @@ impl Product<'_> {
         tile: &mut Tile<'_>,
         pace: &mut Pace<'_>,
     ) -> Result<(), Cancelled> {
-        if const { S::f64s::LEN >= 4 } {
-            self.blocks::<S, S::f64s>(simd, tile, pace)
+        // Three panels of columns take all of 16 registers, and then some sums are spilled.
+        if const { S::f64s::LEN >= WIDEST } {
+            self.blocks::<S, S::f64s, 3>(simd, tile, pace)
         } else {
-            self.blocks::<S, f64x4<S>>(simd, tile, pace)
+            self.blocks::<S, f64x4<S>, 2>(simd, tile, pace)
         }
     }
 
     #[inline(always)]
-    fn blocks<S: Simd, V: SimdFloat<S, Element = f64>>(
+    fn blocks<S: Simd, V: SimdFloat<S, Element = f64>, const GROUP: usize>(
         &self,
         simd: S,
         tile: &mut Tile<'_>,
@@ -75,7 +74,7 @@ impl Product<'_> {
                     if tile.first_column(top) >= right {
                         break;
                     }
-                    let sums = multiply::<S, V>(simd, panel(0, top), columns);
+                    let sums = multiply::<S, V, GROUP>(simd, panel(0, top), columns);
                     for (row, sums) in sums[..width].iter().enumerate() {
                         let cells = tile.run_mut(self.plane, top + row, left..right);
                         for (cells, &sum) in cells.chunks_exact_mut(width).zip(sums) {
@@ -91,13 +90,14 @@ impl Product<'_> {
 }
 
 #[inline(always)]
-fn multiply<S: Simd, V: SimdFloat<S, Element = f64>>(
+fn multiply<S: Simd, V: SimdFloat<S, Element = f64>, const GROUP: usize>(
     simd: S,
     rows: &[f64],
     columns: [&[f64]; GROUP],
 ) -> [[V; GROUP]; WIDEST] {
     let mut sums = [[V::splat(simd, 0.0); GROUP]; WIDEST];
-    let [a, b, c] = columns;
+    // Zipped chunks need no bounds checks. Of a group of two, the third is never loaded.
+    let [a, b, c] = [columns[0], columns[1], columns[GROUP - 1]];
     let columns = (a.chunks_exact(V::LEN).zip(b.chunks_exact(V::LEN))).zip(c.chunks_exact(V::LEN));
     for (rows, ((a, b), c)) in rows.chunks_exact(V::LEN).zip(columns) {
         let columns = [
