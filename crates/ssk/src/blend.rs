@@ -96,13 +96,20 @@ impl Blend {
         }
     }
 
-    /// The raw outputs, given the parts of the sum of each level in turn.
-    pub(crate) fn raw(&self, sums: &[Wide], order: Order) -> Vec<Wide> {
-        let mut outputs = vec![Wide::ZERO; self.outputs(order)];
-        for term in self.terms(order) {
-            outputs[term.output] += term.coefficient * sums[term.level * order.parts() + term.part];
+    /// The raw outputs of each table in turn, given the parts of the sums of all its levels.
+    pub(crate) fn raw<'s>(
+        &self,
+        tables: impl ExactSizeIterator<Item = &'s [Wide]>,
+        order: Order,
+    ) -> Vec<Wide> {
+        let mut all = vec![Wide::ZERO; tables.len() * self.outputs(order)];
+        for (outputs, sums) in all.chunks_mut(self.outputs(order)).zip(tables) {
+            for term in self.terms(order) {
+                outputs[term.output] +=
+                    term.coefficient * sums[term.level * order.parts() + term.part];
+            }
         }
-        outputs
+        all
     }
 
     /// Whether plain `f64` can blend the sums of tame strings, through [`Self::coefficient`].

@@ -7,7 +7,10 @@
 use crate::error::Result;
 use crate::features::{self, Basis, dimension, state_len};
 use crate::gram::SPAN;
-use crate::limits::{KEPT_BYTES, MATRIX_STEPS, WORKING_BYTES, check_memory, check_steps};
+use crate::limits::{
+    KEPT_BYTES, MATRIX_STEPS, WORKING_BYTES, affordable, beyond_memory, check_memory, check_steps,
+    fits,
+};
 use crate::pair::Pair;
 use crate::task::Task;
 use crate::{Algorithm, dp, sparse_dp};
@@ -43,14 +46,24 @@ fn sparse_setup(task: Task<'_>, indexed: f64, swept: f64) -> f64 {
     12.0 * indexed + (8.0 + 4.0 * sparse_dp::forests(task) as f64) * swept
 }
 
-/// Finding the vectors of `strings` strings, of `symbols` symbols in all, over `basis` symbols.
-pub(crate) fn embedding(task: Task<'_>, basis: usize, strings: f64, symbols: f64) -> f64 {
+/// Finding the vectors of `strings` strings, `held` at a time, of `symbols` symbols in all, over
+/// `basis` symbols.
+pub(crate) fn embedding(
+    task: Task<'_>,
+    basis: usize,
+    [strings, held]: [f64; 2],
+    symbols: f64,
+) -> f64 {
     let parts = task.parts() as f64;
     let state = state_len(task, basis) * parts;
     let features = dimension(task, basis) * parts;
     // Past the caches all is slower, and large buffers come fresh from the system.
     let per_value = if features > 5e5 { 0.25 } else { 0.095 };
-    let per_feature = if features * strings > 2e6 { 4.0 } else { 0.3 };
+    let per_feature = if features * strings > 2e6 {
+        1.0 + 3.0 * held / strings
+    } else {
+        0.3
+    };
     let per_symbol = 2.5 * task.sums_len() as f64 + per_value * state * (8.0 / lanes(task)).sqrt();
     symbols * per_symbol + strings * (100.0 + per_feature * features)
 }
@@ -71,9 +84,10 @@ pub(crate) fn choose_for_pair(task: Task<'_>, pair: &Pair, with_own: bool) -> (A
                 let setup = 500.0 + sparse_setup(task, n.min(m) as f64, n.max(m) as f64);
                 setup + match_time(task, pair.matches(sides), n.min(m))
             };
-            match sparse_dp::check_size(task, n.max(m) as f64, n.max(m)) {
-                Ok(()) => sides.iter().map(table).sum(),
-                Err(_) => f64::INFINITY,
+            let indexed = if with_own { n.max(m) } else { n.min(m) };
+            match fits(sparse_dp::bytes(task, indexed as f64, indexed)) {
+                true => sides.iter().map(table).sum(),
+                false => f64::INFINITY,
             }
         }
         Algorithm::Features => {
@@ -81,8 +95,8 @@ pub(crate) fn choose_for_pair(task: Task<'_>, pair: &Pair, with_own: bool) -> (A
             let bytes = 8.0 * dimension(task, basis) * task.parts() as f64;
             // Under `auto`, memory stays in proportion to the strings.
             let allowance = (n + m).saturating_mul(256).clamp(8 << 20, 256 << 20);
-            match bytes <= allowance as f64 && task.is_tame(n.max(m)) {
-                true => 600.0 + embedding(task, basis, 2.0, (n + m) as f64),
+            match bytes <= allowance as f64 && fits(4.0 * bytes) && task.is_tame(n.max(m)) {
+                true => 600.0 + embedding(task, basis, [2.0; 2], (n + m) as f64),
                 false => f64::INFINITY,
             }
         }
@@ -171,8 +185,8 @@ pub(crate) struct Workload<'a> {
     pub(crate) rows: &'a Census,
     /// `None` if the matrix is symmetric.
     pub(crate) columns: Option<&'a Census>,
-    /// What one string's features may take.
-    pub(crate) feature_bytes: f64,
+    /// How many strings' features must fit in memory together.
+    pub(crate) resident: f64,
 }
 
 impl Workload<'_> {
@@ -219,11 +233,9 @@ impl Workload<'_> {
 
     fn sparse_dp(&self) -> Result<f64> {
         let (task, rows, columns) = (self.task, self.rows, self.columns());
-        sparse_dp::check_size(
-            task,
-            self.each_side(|side| side.symbols),
-            rows.longest.max(columns.longest),
-        )?;
+        let longest = rows.longest.max(columns.longest);
+        let bytes = sparse_dp::bytes(task, self.each_side(|side| side.symbols), longest);
+        check_memory(Algorithm::SparseDp, bytes)?;
         let symbols = rows.by_symbol.iter().zip(&columns.by_symbol);
         let all = symbols.map(|(row, column)| row.occurrences * column.occurrences);
         let matches = self.between(all.sum(), rows.own_matches) + self.own(|side| side.own_matches);
@@ -252,25 +264,29 @@ impl Workload<'_> {
 
         let width = features::panel_width(task.run) as f64;
         let padded = |side: &Census, unit: f64| (side.strings / unit).ceil() * unit;
-        let (rows, columns) = (
-            padded(self.rows, width),
-            padded(self.columns(), 3.0 * width),
-        );
+        let (rows, columns) = (padded(self.rows, width), padded(self.columns(), width));
         let products = self
-            .between(rows * (columns + 2.0 * width), 0.0)
-            .min(rows * columns);
+            .between(rows * (columns + 4.0 * width), 0.0)
+            .min(rows.min(columns) * (rows.max(columns) + 2.0 * width));
         let strings = self.each_side(|side| padded(side, width));
         let symbols = self.each_side(|side| side.symbols);
         let per_feature = (2 * task.parts() - 1) as f64 * 0.15 / lanes;
         let bytes = |basis| 8.0 * dimension(task, basis) * task.parts() as f64;
 
+        // The smaller side is held while the other passes.
+        let held = padded(self.rows, width).min(padded(self.columns(), width));
+        let wanted = bytes(alphabet) * self.resident.max(held);
+        let memory = match affordable(wanted.min(WORKING_BYTES)) {
+            room if room < wanted => room,
+            _ => WORKING_BYTES,
+        };
         let (mut best, mut smallest, mut cells) = (None, alphabet, 0.0);
         for dropped in 0..=alphabet {
             smallest = alphabet - dropped;
-            if bytes(smallest) <= self.feature_bytes {
+            if bytes(smallest) * self.resident <= memory {
                 // Vectors that cannot all be kept are made again for each block.
-                let passes = (strings * bytes(smallest) / KEPT_BYTES).max(1.0);
-                let time = passes * embedding(task, smallest, strings, symbols)
+                let passes = (held * bytes(smallest) / memory.min(KEPT_BYTES)).max(1.0);
+                let time = passes * embedding(task, smallest, [strings, held], symbols)
                     + products * (dimension(task, smallest) + 20.0) * per_feature
                     + 2.0 * dp_time(task, cells / lanes, 0.0);
                 if best.is_none_or(|(_, least)| time < least) {
@@ -282,12 +298,8 @@ impl Workload<'_> {
                 break;
             }
         }
-        // Where nothing fits, this scales the need to the limit that the message names.
-        let need = bytes(smallest) / self.feature_bytes * WORKING_BYTES;
-        let (dropped, time) = match best {
-            Some(best) => best,
-            None => check_memory(Algorithm::Features, need).map(|()| (0, f64::INFINITY))?,
-        };
+        let need = bytes(smallest) * self.resident;
+        let (dropped, time) = best.ok_or_else(|| beyond_memory(Algorithm::Features, need))?;
         let kept = rare[dropped..].iter().map(|symbol| symbol.1);
         Ok((Basis::new(alphabet, kept), time))
     }

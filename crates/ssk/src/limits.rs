@@ -1,9 +1,10 @@
 //! The limits on time and memory, and the errors that name them.
 
-use seq_batch::{Cancelled, Run, fits_in_memory};
+use seq_batch::{Cancelled, Reservation, Run, fits_in_memory};
 
 use crate::Algorithm;
 use crate::error::{Error, Result};
+use crate::task::Task;
 
 /// The greatest subsequence length.
 pub const MAX_LENGTH: usize = 1_000;
@@ -23,7 +24,7 @@ pub(crate) const MATRIX_STEPS: f64 = 2e11;
 /// What to do when `algorithm` refuses.
 fn advice(algorithm: Algorithm) -> &'static str {
     match algorithm {
-        Algorithm::Dp => "use shorter strings or a shorter subsequence length",
+        Algorithm::Auto | Algorithm::Dp => "use shorter strings or a shorter subsequence length",
         // A limit on gaps leaves `auto` no other choice.
         Algorithm::Trie => "use the algorithm auto, with no limit on gaps",
         _ => "use the algorithm auto",
@@ -41,8 +42,44 @@ pub(crate) fn check_steps(algorithm: Algorithm, steps: f64, limit: f64) -> Resul
     )))
 }
 
+/// Checks that `algorithm` can have tables of this size.
 pub(crate) fn check_memory(algorithm: Algorithm, bytes: f64) -> Result<()> {
-    check_bytes(algorithm.name(), bytes, WORKING_BYTES, advice(algorithm))
+    match fits(bytes) {
+        true => Ok(()),
+        false => Err(beyond_memory(algorithm, bytes)),
+    }
+}
+
+pub(crate) fn fits(bytes: f64) -> bool {
+    bytes <= WORKING_BYTES && fits_in_memory(bytes as usize)
+}
+
+/// [`check_memory`] for one of several jobs on threads, which take turns if they must.
+pub(crate) fn reserve(task: Task<'_>, algorithm: Algorithm, bytes: f64) -> Result<Reservation> {
+    let reservation = match bytes <= WORKING_BYTES {
+        true => task.run.reserve(bytes as usize)?,
+        false => None,
+    };
+    reservation.ok_or_else(|| beyond_memory(algorithm, bytes))
+}
+
+/// The task's run, on no more threads than can have `each` bytes beside the `shared` ones.
+pub(crate) fn threads_within<'a>(
+    task: Task<'a>,
+    algorithm: Algorithm,
+    shared: f64,
+    each: f64,
+) -> Result<Run<'a>> {
+    check_memory(algorithm, shared + each)?;
+    let mut threads = task.run.thread_count();
+    while threads > 1 && !fits_in_memory((shared + threads as f64 * each) as usize) {
+        threads /= 2;
+    }
+    Ok(task.run.threads(threads))
+}
+
+pub(crate) fn beyond_memory(algorithm: Algorithm, bytes: f64) -> Error {
+    too_large(algorithm.name(), bytes, WORKING_BYTES, advice(algorithm))
 }
 
 pub(crate) fn beyond_range(algorithm: Algorithm) -> Error {
@@ -66,20 +103,24 @@ pub(crate) fn affordable(mut bytes: f64) -> f64 {
 }
 
 pub(crate) fn check_bytes(what: &str, bytes: f64, limit: f64, advice: &str) -> Result<()> {
-    let over = if bytes > limit {
-        format!("the limit of {} GiB; {advice}", limit / GIB)
-    } else if !fits_in_memory(bytes as usize) {
-        "the system's limit for this process; allow it more, or give it less data".to_owned()
-    } else {
-        return Ok(());
+    match bytes <= limit && fits_in_memory(bytes as usize) {
+        true => Ok(()),
+        false => Err(too_large(what, bytes, limit, advice)),
+    }
+}
+
+fn too_large(what: &str, bytes: f64, limit: f64, advice: &str) -> Error {
+    let over = match bytes > limit {
+        true => format!("the limit of {} GiB; {advice}", limit / GIB),
+        false => format!("the system's limit for this process; allow it more, or {advice}"),
     };
     let size = match bytes.min(f64::MAX) / GIB {
         size if size < 1e4 => format!("{size:.2}"),
         size => format!("{size:.1e}"),
     };
-    Err(Error::Limit(format!(
+    Error::Limit(format!(
         "{what} would take {size} GiB of memory, over {over}"
-    )))
+    ))
 }
 
 /// Asks a run whether to stop about once a million steps, however small the pieces of work.

@@ -5,7 +5,7 @@ use seq_batch::{Alphabet, Run, Sequence, Symbol};
 use crate::blend::finite;
 use crate::dp::Dp;
 use crate::error::Result;
-use crate::limits::{PAIR_STEPS, check_steps};
+use crate::limits::reserve;
 use crate::task::{Table, Task};
 use crate::wide::Wide;
 use crate::{Algorithm, Gradient, Kernel};
@@ -71,9 +71,11 @@ impl Pair {
         if algorithm == Algorithm::Features {
             return features::pair_sums(task, self, with_own);
         }
+        let mut bytes = 0.0;
         for &sides in Pair::sides(with_own) {
-            check_steps(algorithm, work::steps(task, self, sides)?, PAIR_STEPS)?;
+            bytes = work::estimate(task, self, sides)?.1.max(bytes);
         }
+        let _held = reserve(task, algorithm, bytes)?;
         let tables: Vec<Table<'_>> = self.tables(with_own).collect();
         if algorithm == Algorithm::Dp && nanoseconds < SHARED_LANES_NS {
             return Dp::new(task).sums(&tables);

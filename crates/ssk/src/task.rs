@@ -75,14 +75,16 @@ impl<'a> Task<'a> {
 
     /// The final outputs, from the sums of K(s, t) and, if they follow, of K(s, s) and K(t, t).
     pub(crate) fn finish(self, sums: &[Wide]) -> Result<Vec<f64>> {
-        let mut tables = sums.chunks(self.sums_len());
-        let [both, s, t] = [(); 3].map(|()| tables.next().map(|sums| self.raw(sums)));
-        let own = s.as_deref().zip(t.as_deref()).map(Into::into);
-        finish(self, &both.unwrap_or_default(), own)
+        let raw = self.raw(sums);
+        let (both, own) = raw.split_at(self.outputs());
+        finish(self, both, own.split_at_checked(both.len()).map(Into::into))
     }
 
+    /// The raw outputs of each table in turn, from their sums.
     pub(crate) fn raw(self, sums: &[Wide]) -> Vec<Wide> {
-        self.kernel.blend.raw(sums, self.order)
+        self.kernel
+            .blend
+            .raw(sums.chunks(self.sums_len()), self.order)
     }
 
     pub(crate) fn is_tame(self, symbols: usize) -> bool {

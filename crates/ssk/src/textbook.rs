@@ -9,7 +9,7 @@ use seq_batch::{Run, Sequence, Symbol};
 
 use crate::blend::finite;
 use crate::error::Result;
-use crate::limits::{Pace, check_result};
+use crate::limits::{Pace, check_result, reserve};
 use crate::pair::Pair;
 use crate::task::{Table, Task};
 use crate::wide::Wide;
@@ -114,6 +114,11 @@ pub(crate) fn plain_dp(
         }
         jet[0] = gap * jet[0];
     };
+    let _held = reserve(
+        task,
+        Algorithm::Dp,
+        (size_of::<Wide>() * len * t.len()) as f64,
+    )?;
     let mut pace = Pace::new(task.run);
     let mut sums = vec![Wide::ZERO; len];
     // D(i − 1, j − 1) for each column j.

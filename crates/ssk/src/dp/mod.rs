@@ -23,7 +23,7 @@ use self::sweep::{BLOCK, Grid, PADDING, Rows, Sweeper};
 use crate::Algorithm;
 use crate::error::Result;
 use crate::gram::Tile;
-use crate::limits::{WORKING_BYTES, check_memory};
+use crate::limits::reserve;
 use crate::scale::Scale;
 use crate::task::{Table, Task};
 use crate::textbook;
@@ -31,6 +31,9 @@ use crate::wide::Wide;
 
 /// What starting a row of a strip costs, in columns.
 pub(crate) const ROW_COST: usize = 6;
+
+/// The most that tables side by side may take. Larger ones lose nothing by going in bands.
+const LANES_BYTES: f64 = (8 << 20) as f64;
 
 /// The work of one sweep, in vectors of cells.
 fn sweep_cost(rows: usize, columns: usize) -> f64 {
@@ -68,8 +71,8 @@ pub(crate) fn cost<'t>(task: Task<'_>, tables: impl Iterator<Item = Table<'t>>) 
         columns = columns.max(table[1].len());
     }
     let together = sweep_cost(rows, columns);
-    let fits = state_bytes(task, lanes * columns) < WORKING_BYTES / 16.0;
-    match together <= apart && fits && task.is_tame(rows.max(columns)) {
+    let bytes = state_bytes(task, lanes * columns) + (8 * lanes * rows) as f64;
+    match together <= apart && bytes < LANES_BYTES && task.is_tame(rows.max(columns)) {
         true => (together, true),
         false => (apart, false),
     }
@@ -143,8 +146,9 @@ impl<'a> Dp<'a> {
         }
         let [s, t] = table;
         let (short, long) = if s.len() <= t.len() { (s, t) } else { (t, s) };
-        check_memory(Algorithm::Dp, state_bytes(task, long.len()))?;
         let bands = Bands::new(table, lanes);
+        let bytes = state_bytes(task, long.len()) + (8 * bands.rows * lanes) as f64;
+        let _held = reserve(task, Algorithm::Dp, bytes)?;
         let mut rows = vec![PADDING[0]; bands.rows * lanes];
         for lane in 0..lanes {
             let delayed = rows.chunks_exact_mut(lanes).skip(lane * bands.stagger);
@@ -177,7 +181,8 @@ impl<'a> Dp<'a> {
             let columns: Vec<_> = (first..next).map(|column| tile.column(column)).collect();
             // Lanes are plainly best for a full batch of like and modest lengths.
             let longest = columns[0].len();
-            let is_even = longest < 4096 && columns.iter().all(|t| 2 * t.len() >= longest);
+            let is_even = state_bytes(task, lanes * longest) < LANES_BYTES
+                && columns.iter().all(|t| 2 * t.len() >= longest);
             let mut packed = None;
             for row in tile.rows.clone() {
                 let wanted = tile.first_column(row).max(first)..next;
@@ -201,9 +206,13 @@ impl<'a> Dp<'a> {
                     stagger: None,
                     scale: &Scale::TAME,
                 })?;
-                for (plane, sum) in task.wanted_sums().enumerate() {
-                    let found = &found[sum * lanes..][..next - first];
-                    tile.run_mut(plane, row, first..next).copy_from_slice(found);
+                for (wanted, sum) in task.wanted_sums().enumerate() {
+                    tile.add(
+                        wanted,
+                        row,
+                        first..next,
+                        found[sum * lanes..].iter().copied(),
+                    );
                 }
             }
         }

@@ -18,7 +18,7 @@ pub(crate) use self::vector::{dimension, state_len};
 use crate::dp::Dp;
 use crate::error::Result;
 use crate::gram::Tile;
-use crate::limits::{PAIR_STEPS, beyond_range, check_memory, check_steps};
+use crate::limits::{PAIR_STEPS, beyond_range, check_steps, reserve, threads_within};
 use crate::pair::Pair;
 use crate::task::Task;
 use crate::wide::Wide;
@@ -47,6 +47,11 @@ impl Basis {
         8.0 * dimension(task, self.len) * task.parts() as f64
     }
 
+    /// The memory that one thread needs to make `vectors` vectors.
+    fn working_bytes(&self, task: Task<'_>, vectors: usize) -> f64 {
+        (vectors + 2) as f64 * self.bytes(task)
+    }
+
     fn code(&self, id: u32) -> u32 {
         self.codes.get(id as usize).copied().unwrap_or(UNCODED)
     }
@@ -66,8 +71,8 @@ pub(crate) fn pair_symbols(pair: &Pair, with_own: bool) -> impl Iterator<Item = 
 pub(crate) fn pair_sums(task: Task<'_>, pair: &Pair, with_own: bool) -> Result<Vec<Wide>> {
     let [n, m] = pair.table().map(<[u32]>::len);
     let basis = Basis::new(pair.counts().len(), pair_symbols(pair, with_own));
-    check_memory(Algorithm::Features, 4.0 * basis.bytes(task))?;
-    let nanoseconds = cost::embedding(task, basis.len, 2.0, (n + m) as f64);
+    let _held = reserve(task, Algorithm::Features, basis.working_bytes(task, 2))?;
+    let nanoseconds = cost::embedding(task, basis.len, [2.0; 2], (n + m) as f64);
     check_steps(Algorithm::Features, nanoseconds, PAIR_STEPS)?;
     if !task.is_tame(n.max(m)) {
         return Err(beyond_range(Algorithm::Features));
@@ -109,54 +114,56 @@ impl Rare {
 /// The feature vectors of some tame strings.
 #[derive(Clone, Debug)]
 pub(crate) struct Panels {
-    panels: Vec<Aligned<f64>>,
+    panels: Aligned<f64>,
     rare: Vec<Rare>,
     symbols: usize,
 }
 
 impl Panels {
-    /// Also gives each string's sums with itself, unless it has a rare symbol.
+    /// Also gives the sums of each string with itself, in turn, which lack its rare symbols.
     pub(crate) fn new(
         task: Task<'_>,
         basis: &Basis,
         strings: &Corpus,
-    ) -> Result<(Self, Vec<Option<Vec<Wide>>>)> {
+    ) -> Result<(Self, Vec<Wide>)> {
         let width = panel_width(task.run);
-        // One more panel's worth is for the vectors on their way in.
-        let held = strings.len().next_multiple_of(width) + width;
-        check_memory(Algorithm::Features, held as f64 * basis.bytes(task))?;
-        let rare: Vec<Rare> = strings.iter().map(|s| Rare::new(basis, s)).collect();
-        let scratch = || {
-            let embedder = Embedder::new(task, basis.len);
-            let vectors = vec![0.0; embedder.len() * width];
-            (embedder, vectors)
-        };
-        let firsts = (0..strings.len()).step_by(width);
-        let made = (task.run).map_with(firsts, scratch, |(embedder, vectors), first| {
-            let len = embedder.len();
-            let mut own = Vec::with_capacity(width);
+        let (held, bytes) = (strings.len().next_multiple_of(width), basis.bytes(task));
+        let working = basis.working_bytes(task, width);
+        let run = threads_within(task, Algorithm::Features, held as f64 * bytes, working)?;
+        let len = bytes as usize / size_of::<f64>();
+        // One allocation is likelier than many to be used again by the next block.
+        let mut panels = Aligned::filled(held * len.max(1), 0.0);
+        let scratch = || (Embedder::new(task, basis.len), vec![0.0; len * width]);
+        let firsts = (0..)
+            .step_by(width)
+            .zip(panels.chunks_mut(len.max(1) * width));
+        let own = run.map_with(firsts, scratch, |(embedder, vectors), (first, panel)| {
+            let mut own = Vec::with_capacity(width * task.sums_len());
             for (lane, index) in (first..strings.len()).take(width).enumerate() {
                 let vector = &mut vectors[lane * len..][..len];
                 embedder.embed(&basis.encode(&strings[index]), vector)?;
-                own.push((rare[index].bits == 0).then(|| embedder.sums(vector, vector)));
+                own.extend(embedder.sums(vector, vector));
             }
-            Ok::<_, crate::Error>((interleave(vectors, width), own))
+            interleave(vectors, &mut panel[..len * width], width);
+            Ok::<_, crate::Error>(own)
         })?;
-        let (panels, own): (Vec<_>, Vec<_>) = made.into_iter().unzip();
         let panels = Self {
             panels,
-            rare,
+            rare: strings.iter().map(|s| Rare::new(basis, s)).collect(),
             symbols: basis.len,
         };
-        Ok((panels, own.into_iter().flatten().collect()))
+        Ok((panels, own.concat()))
+    }
+
+    pub(crate) fn has_rare_symbol(&self, string: usize) -> bool {
+        self.rare[string].bits != 0
     }
 }
 
 /// Moves `width` vectors into a panel, and leaves zeros.
-fn interleave(vectors: &mut [f64], width: usize) -> Aligned<f64> {
+fn interleave(vectors: &mut [f64], panel: &mut [f64], width: usize) {
     const RUN: usize = 256;
     let len = vectors.len() / width;
-    let mut panel = Aligned::filled(vectors.len(), 0.0);
     for (run, cells) in panel.chunks_mut(RUN * width).enumerate() {
         for lane in 0..width {
             let features = &mut vectors[lane * len + run * RUN..][..cells.len() / width];
@@ -165,7 +172,6 @@ fn interleave(vectors: &mut [f64], width: usize) -> Aligned<f64> {
             }
         }
     }
-    panel
 }
 
 /// Fills a tile from the vectors of its rows and of its columns.
@@ -181,8 +187,9 @@ pub(crate) fn fill(task: Task<'_>, sides: [&Panels; 2], tile: &mut Tile<'_>) -> 
         ];
         for (part, features) in products.into_iter().filter(|p| p.0 < task.parts()) {
             let product = Product {
-                plane: channel * task.parts() + part,
-                panels: sides.map(|side| side.panels.as_slice()),
+                wanted: channel * task.parts() + part,
+                panels: sides.map(|side| &*side.panels),
+                len: dimension * task.parts(),
                 features,
             };
             product.add_to(tile, task.run)?;
@@ -192,7 +199,7 @@ pub(crate) fn fill(task: Task<'_>, sides: [&Panels; 2], tile: &mut Tile<'_>) -> 
     for row in tile
         .rows
         .clone()
-        .filter(|&row| sides[0].rare[row].bits != 0)
+        .filter(|&row| sides[0].has_rare_symbol(row))
     {
         let wanted = tile.first_column(row).max(tile.columns.start)..tile.columns.end;
         let meets = |&column: &usize| sides[0].rare[row].meets(&sides[1].rare[column]);

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use fearless_simd::{dispatch, f64x4, prelude::*};
-use seq_batch::{Aligned, Cancelled, Run};
+use seq_batch::{Cancelled, Run};
 
 use crate::gram::Tile;
 use crate::limits::Pace;
@@ -20,11 +20,14 @@ pub(crate) fn panel_width(run: Run<'_>) -> usize {
     run.simd_level().lanes::<f64>().clamp(4, WIDEST)
 }
 
-/// One product to add to a plane of a tile.
+/// One product to add to a tile.
 pub(super) struct Product<'a> {
-    pub(super) plane: usize,
+    /// Which of the task's wanted sums it is part of.
+    pub(super) wanted: usize,
     /// The panels of the rows and of the columns.
-    pub(super) panels: [&'a [Aligned<f64>]; 2],
+    pub(super) panels: [&'a [f64]; 2],
+    /// The numbers in one string's vector.
+    pub(super) len: usize,
     /// The features to take from each; equally many.
     pub(super) features: [Range<usize>; 2],
 }
@@ -62,10 +65,10 @@ impl Product<'_> {
         for done in (0..features).step_by(DEPTH) {
             let depth = DEPTH.min(features - done);
             let panel = |side: usize, string: usize| {
-                let panels = self.panels[side];
+                let (panels, size) = (self.panels[side], self.len * width);
                 // Past the last panel any will do: those products land in the tile's margin.
-                let panel = &panels[(string / width).min(panels.len() - 1)];
-                &panel[(self.features[side].start + done) * width..][..depth * width]
+                let start = (string / width * size).min(panels.len() - size);
+                &panels[start + (self.features[side].start + done) * width..][..depth * width]
             };
             for left in tile.columns.clone().step_by(GROUP * width) {
                 let right = left + GROUP * width;
@@ -76,9 +79,10 @@ impl Product<'_> {
                     }
                     let sums = multiply::<S, V, GROUP>(simd, panel(0, top), columns);
                     for (row, sums) in sums[..width].iter().enumerate() {
-                        let cells = tile.run_mut(self.plane, top + row, left..right);
+                        let (cells, factor) = tile.target(self.wanted, top + row, left..right);
                         for (cells, &sum) in cells.chunks_exact_mut(width).zip(sums) {
-                            (V::from_slice(simd, cells) + sum).store_slice(cells);
+                            sum.mul_add(factor, V::from_slice(simd, cells))
+                                .store_slice(cells);
                         }
                     }
                 }

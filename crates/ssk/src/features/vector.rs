@@ -68,13 +68,11 @@ impl Level {
         values: Option<&[f64]>,
         features: &mut [f64],
     ) {
-        let (lanes, len) = (S::f64s::LEN, self.len);
+        let len = self.len;
         let (own, later) = state[self.start..].split_at_mut(len);
         let run = |start: Option<usize>| Some(start? + code? * len);
-        let mut targets = [
-            run(self.features).map(|start| &mut features[start..][..len]),
-            run(self.longer).map(|start| &mut later[start - self.start - len..][..len]),
-        ];
+        let features = run(self.features).map(|start| &mut features[start..][..len]);
+        let longer = run(self.longer).map(|start| &mut later[start - self.start - len..][..len]);
         // The empty subsequence skips nothing.
         let (gap, values) = if self.start == 0 {
             (1.0, None)
@@ -82,27 +80,47 @@ impl Level {
             (gap, values)
         };
         let values = values.map(|values| &values[self.start..][..len]);
-        let whole = len - len % lanes;
-        for at in (0..whole).step_by(lanes) {
-            let at = at..at + lanes;
-            let old = S::f64s::from_slice(simd, &own[at.clone()]);
-            for target in targets.iter_mut().flatten() {
-                let cells = &mut target[at.clone()];
-                (S::f64s::from_slice(simd, cells) + old).store_slice(cells);
+        // A loop for each case has no branch in it.
+        match (features, longer) {
+            (Some(features), Some(longer)) => {
+                add_and_decay(simd, own, [features, longer], gap, values)
             }
-            let decayed = match values {
-                Some(values) => old.mul_add(gap, S::f64s::from_slice(simd, &values[at.clone()])),
-                None => old * gap,
-            };
-            decayed.store_slice(&mut own[at]);
+            (Some(only), None) | (None, Some(only)) => {
+                add_and_decay(simd, own, [only], gap, values)
+            }
+            (None, None) => add_and_decay(simd, own, [], gap, values),
         }
-        for at in whole..len {
-            targets
-                .iter_mut()
-                .flatten()
-                .for_each(|target| target[at] += own[at]);
-            own[at] = own[at] * gap + values.map_or(0.0, |values| values[at]);
+    }
+}
+
+/// Adds `own` to each target, and then decays it.
+#[inline(always)]
+fn add_and_decay<S: Simd, const TARGETS: usize>(
+    simd: S,
+    own: &mut [f64],
+    mut targets: [&mut [f64]; TARGETS],
+    gap: f64,
+    values: Option<&[f64]>,
+) {
+    let (lanes, len) = (S::f64s::LEN, own.len());
+    let mut at = 0;
+    while at + lanes <= len {
+        let old = S::f64s::from_slice(simd, &own[at..at + lanes]);
+        for target in &mut targets {
+            let cells = &mut target[at..at + lanes];
+            (S::f64s::from_slice(simd, cells) + old).store_slice(cells);
         }
+        let decayed = match values {
+            Some(values) => old.mul_add(gap, S::f64s::from_slice(simd, &values[at..at + lanes])),
+            None => old * gap,
+        };
+        decayed.store_slice(&mut own[at..at + lanes]);
+        at += lanes;
+    }
+    // Bounding the loop keeps the compiler from making vector code of it.
+    for at in (at..len).take(lanes - 1) {
+        targets.iter_mut().for_each(|target| target[at] += own[at]);
+        own[at] = values.map_or(own[at] * gap, |values| own[at] * gap + values[at]);
     }
 }
 

@@ -8,13 +8,21 @@ use std::ops::Range;
 
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis};
 
-use super::plan::Plan;
+use super::plan::{Plan, distinct};
 use super::side::{Side, progress};
 use super::tile::Meeting;
 use crate::Algorithm;
 use crate::error::{Error, Result};
 use crate::limits::{KEPT_BYTES, affordable, check_result};
 use crate::task::Task;
+
+/// Features that are used once are made about this much at a time, so that their memory is used
+/// again: fresh memory costs more than making them does.
+const PASSING_BYTES: f64 = (8 << 20) as f64;
+/// But they are made for enough strings to share among threads.
+const PASSING_STRINGS: usize = 256;
+/// Fewer columns than this would leave lanes empty, so they change places with the rows.
+const FEW_COLUMNS: usize = 32;
 
 /// Strings cut into runs, each of which is one side of a block.
 pub(super) struct Blocks<'a> {
@@ -119,27 +127,38 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// A matrix for each output.
+    /// The size of run for `strings` that meet the other side only once.
+    fn passing(self, strings: &[&[u32]]) -> usize {
+        let Some(basis) = &self.plan.basis else {
+            return usize::MAX;
+        };
+        let size = PASSING_STRINGS.max((PASSING_BYTES / basis.bytes(self.task)) as usize);
+        // Equal strings are merged only within a run.
+        match strings.len() > size && 2 * distinct(strings).len() > strings.len() {
+            true => size,
+            false => usize::MAX,
+        }
+    }
+
+    /// Fills a matrix of zeros for each output.
     pub(super) fn whole(
         self,
         rows: &[&[u32]],
         columns: Option<&[&[u32]]>,
-    ) -> Result<Vec<Array2<f64>>> {
-        match columns {
-            None => self.symmetric(rows),
-            Some(columns) => self.against(rows, &self.blocks(columns, usize::MAX).kept(self)?),
-        }
+        outputs: &mut [Array2<f64>],
+    ) -> Result<()> {
+        let columns = match columns {
+            None => return self.symmetric(rows, outputs),
+            Some(columns) if rows.len() < columns.len() && self.room(rows.len()) >= rows.len() => {
+                self.blocks(columns, self.passing(columns))
+            }
+            Some(columns) => self.blocks(columns, usize::MAX).kept(self)?,
+        };
+        self.against(rows, &columns, outputs)
     }
 
     fn blocks<'s>(self, strings: &'s [&'s [u32]], size: usize) -> Blocks<'s> {
         Blocks::new(self, strings, size, self.task.kernel.is_normalized())
-    }
-
-    fn zeros(self, rows: usize, columns: usize) -> Result<Vec<Array2<f64>>> {
-        check_size(self.task, rows, columns)?;
-        Ok((0..self.task.outputs())
-            .map(|_| Array2::zeros((rows, columns)))
-            .collect())
     }
 
     fn announce(self, rows: &Blocks<'_>, columns: &Blocks<'_>) {
@@ -157,6 +176,19 @@ impl<'a> Job<'a> {
         let views = outputs
             .iter_mut()
             .map(|m| block(m.view_mut(), &down, &across));
+        if let Some(few) =
+            columns.filter(|side| side.strings.len() < FEW_COLUMNS.min(rows.strings.len()))
+        {
+            let meeting = Meeting {
+                rows: few,
+                columns: rows,
+                is_symmetric: false,
+            };
+            return meeting.fill(
+                self.task,
+                &mut views.map(ArrayViewMut2::reversed_axes).collect::<Vec<_>>(),
+            );
+        }
         let meeting = Meeting {
             rows,
             columns: columns.unwrap_or(rows),
@@ -165,10 +197,17 @@ impl<'a> Job<'a> {
         meeting.fill(self.task, &mut views.collect::<Vec<_>>())
     }
 
-    /// A matrix of `rows` against `columns` for each output.
-    pub(super) fn against(self, rows: &[&[u32]], columns: &Blocks<'_>) -> Result<Vec<Array2<f64>>> {
-        let mut outputs = self.zeros(rows.len(), columns.strings.len())?;
-        let rows = self.blocks(rows, usize::MAX);
+    /// Fills a matrix of `rows` against `columns` for each output.
+    pub(super) fn against(
+        self,
+        rows: &[&[u32]],
+        columns: &Blocks<'_>,
+        outputs: &mut [Array2<f64>],
+    ) -> Result<()> {
+        let rows = match columns.sides.is_empty() {
+            true => self.blocks(rows, usize::MAX),
+            false => self.blocks(rows, self.passing(rows)),
+        };
         self.announce(&rows, columns);
         for i in 0..rows.len() {
             let side = rows.side(self, i)?;
@@ -176,29 +215,28 @@ impl<'a> Job<'a> {
                 let other = columns.side(self, j)?;
                 self.fill(
                     (&side, Some(&other)),
-                    &mut outputs,
+                    outputs,
                     [rows.range(i), columns.range(j)],
                 )?;
             }
         }
-        Ok(outputs)
+        Ok(())
     }
 
-    fn symmetric(self, strings: &[&[u32]]) -> Result<Vec<Array2<f64>>> {
-        let mut outputs = self.zeros(strings.len(), strings.len())?;
+    fn symmetric(self, strings: &[&[u32]], outputs: &mut [Array2<f64>]) -> Result<()> {
         let blocks = Blocks::new(self, strings, usize::MAX, true).kept(self)?;
         self.announce(&blocks, &blocks);
         for i in 0..blocks.len() {
             let (side, down) = (blocks.side(self, i)?, blocks.range(i));
-            self.fill((&side, None), &mut outputs, [down.clone(), down.clone()])?;
+            self.fill((&side, None), outputs, [down.clone(), down.clone()])?;
             for j in i + 1..blocks.len() {
                 let (other, across) = (blocks.side(self, j)?, blocks.range(j));
                 self.fill(
                     (&side, Some(&other)),
-                    &mut outputs,
+                    outputs,
                     [down.clone(), across.clone()],
                 )?;
-                for matrix in &mut outputs {
+                for matrix in &mut *outputs {
                     let (top, bottom) = matrix.view_mut().split_at(Axis(0), across.start);
                     let lower = block(bottom, &(0..across.len()), &down);
                     transpose(block(top, &down, &across).view(), lower);
@@ -207,17 +245,18 @@ impl<'a> Job<'a> {
                 self.task.run.advance(shares[0].saturating_mul(shares[1]))?;
             }
         }
-        Ok(outputs)
+        Ok(())
     }
 
-    /// Hands the matrix of values to `sink`, at most `height` whole rows at a time.
+    /// Hands the matrix of values to `sink`, at most a `stripe` of whole rows at a time.
     pub(super) fn stream<E: From<Error>>(
         self,
         rows: &[&[u32]],
         columns: Option<&[&[u32]]>,
-        height: usize,
+        stripe: &mut [Array2<f64>],
         sink: &mut dyn FnMut(ArrayView2<'_, f64>) -> Result<(), E>,
     ) -> Result<(), E> {
+        let height = stripe[0].nrows();
         let (own, others);
         let (rows, across) = match columns {
             Some(columns) => {
@@ -231,23 +270,22 @@ impl<'a> Job<'a> {
             }
         };
         self.announce(rows, across);
-        let mut stripe = self.zeros(rows.size, across.strings.len())?;
         for i in 0..rows.len() {
             let (side, down) = (rows.side(self, i)?, 0..rows.range(i).len());
             for j in 0..across.len() {
                 let place = [down.clone(), across.range(j)];
                 if columns.is_none() && j == i {
-                    self.fill((&side, None), &mut stripe, place)?;
+                    self.fill((&side, None), stripe, place)?;
                 } else if columns.is_none() && j < i {
                     let (other, height) = (across.side(self, j)?, place[1].len());
-                    let mut upper = self.zeros(height, down.len())?;
+                    let mut upper = zeros(self.task, (height, down.len()))?;
                     self.fill((&other, Some(&side)), &mut upper, [0..height, down.clone()])?;
                     transpose(
                         upper[0].view(),
                         block(stripe[0].view_mut(), &place[0], &place[1]),
                     );
                 } else {
-                    self.fill((&side, Some(&*across.side(self, j)?)), &mut stripe, place)?;
+                    self.fill((&side, Some(&*across.side(self, j)?)), stripe, place)?;
                 }
             }
             sink(stripe[0].slice_axis(Axis(0), down.into()))?;
@@ -273,12 +311,15 @@ fn transpose(from: ArrayView2<'_, f64>, mut to: ArrayViewMut2<'_, f64>) {
     }
 }
 
-/// Refuses a result that is too large to hold.
-pub(super) fn check_size(task: Task<'_>, rows: usize, columns: usize) -> Result<()> {
+/// A matrix for each output, unless they are too large to hold.
+pub(super) fn zeros(task: Task<'_>, (rows, columns): (usize, usize)) -> Result<Vec<Array2<f64>>> {
     let numbers = rows as f64 * columns as f64 * task.outputs() as f64;
     check_result(
         "the matrix",
         numbers,
         "compute it in blocks, as writing it to a file does",
-    )
+    )?;
+    Ok((0..task.outputs())
+        .map(|_| Array2::zeros((rows, columns)))
+        .collect())
 }

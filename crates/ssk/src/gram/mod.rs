@@ -14,11 +14,12 @@ mod tile;
 use ndarray::{Array1, Array2, ArrayView2};
 use seq_batch::{Alphabet, Corpus, Run, Sequence, Symbol, longest_first};
 
-use self::blocks::{Job, check_size};
+use self::blocks::{Job, zeros};
 use self::plan::Plan;
 pub use self::reference::Reference;
 pub(crate) use self::tile::{SPAN, Tile};
 use crate::error::{Error, Result};
+use crate::limits::affordable;
 use crate::task::Task;
 use crate::{Algorithm, Gradient, Kernel};
 
@@ -68,8 +69,12 @@ impl Operands {
     }
 
     fn matrices(&self, task: Task<'_>) -> Result<Vec<Array2<f64>>> {
-        check_size(task, self.shape().0, self.shape().1)?;
-        self.planned(task, |job, rows, columns| job.whole(rows, columns))
+        // The plan may use what memory the result leaves.
+        let mut outputs = zeros(task, self.shape())?;
+        self.planned(task, |job, rows, columns| {
+            job.whole(rows, columns, &mut outputs)
+        })?;
+        Ok(outputs)
     }
 
     /// Each output of each row against itself.
@@ -91,11 +96,9 @@ impl Operands {
         }
         let order = longest_first(&strings);
         let sorted: Vec<&[u32]> = order.iter().map(|&index| strings[index]).collect();
-        for (index, own) in order
-            .into_iter()
-            .zip(side::own_outputs(task, &sorted, false)?)
-        {
-            for (output, value) in outputs.iter_mut().zip(side::diagonal(task, &own)?) {
+        let own = side::own_outputs(task, &sorted, false)?;
+        for (index, own) in order.into_iter().zip(own.chunks(task.outputs())) {
+            for (output, value) in outputs.iter_mut().zip(side::diagonal(task, own)?) {
                 output[index] = value;
             }
         }
@@ -167,7 +170,8 @@ impl Kernel {
     }
 
     /// Hands [`gram`](Self::gram), or [`cross`](Self::cross) if there are `columns`, to `sink` in
-    /// blocks of whole rows, from the top. A block takes at most `max_bytes`, or is one row.
+    /// blocks of whole rows, from the top. A block takes at most `max_bytes`, or is one row, and
+    /// is smaller if memory is short.
     ///
     /// A symmetric matrix stays exactly symmetric; if it needs more than one block, the entries
     /// outside the diagonal blocks are computed twice.
@@ -196,12 +200,16 @@ impl Kernel {
         E: From<Error>,
     {
         let (task, operands) = (Task::value(self, run), Operands::new(rows, columns));
-        let height = (max_bytes / size_of::<f64>() / operands.shape().1.max(1)).max(1);
+        let row_bytes = size_of::<f64>() * operands.shape().1.max(1);
+        let bytes = affordable(max_bytes.min(row_bytes.saturating_mul(rows.len())) as f64);
+        let height = (bytes as usize / row_bytes).max(1);
         if rows.len() <= height {
             return sink(operands.matrices(task)?[0].view());
         }
+        let height = rows.len().div_ceil(rows.len().div_ceil(height));
+        let mut stripe = zeros(task, (height, operands.shape().1))?;
         operands.planned(task, |job, rows, columns| {
-            job.stream(rows, columns, height, &mut sink)
+            job.stream(rows, columns, &mut stripe, &mut sink)
         })
     }
 

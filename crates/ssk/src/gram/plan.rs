@@ -6,7 +6,6 @@ use seq_batch::SimdLevel;
 use crate::cost::{Census, Workload};
 use crate::error::Result;
 use crate::features::Basis;
-use crate::limits::{WORKING_BYTES, affordable};
 use crate::task::Task;
 use crate::{Algorithm, work};
 
@@ -33,13 +32,7 @@ impl Plan {
         rows: &[&[u32]],
         columns: Option<&[&[u32]]>,
     ) -> Result<Self> {
-        let plan = Self::within(
-            task,
-            alphabet,
-            rows,
-            columns,
-            WORKING_BYTES / FEWEST_STRINGS,
-        )?;
+        let plan = Self::within(task, alphabet, rows, columns, FEWEST_STRINGS)?;
         check_work(task, rows, columns)?;
         Ok(plan)
     }
@@ -51,13 +44,7 @@ impl Plan {
         reference: &[&[u32]],
     ) -> Result<Self> {
         let resident = FEWEST_STRINGS + reference.len() as f64;
-        Self::within(
-            task,
-            alphabet,
-            reference,
-            None,
-            affordable(WORKING_BYTES) / resident,
-        )
+        Self::within(task, alphabet, reference, None, resident)
     }
 
     fn within(
@@ -65,7 +52,7 @@ impl Plan {
         alphabet: usize,
         rows: &[&[u32]],
         columns: Option<&[&[u32]]>,
-        feature_bytes: f64,
+        resident: f64,
     ) -> Result<Self> {
         let census = |strings| {
             let mut counted = distinct(strings);
@@ -76,7 +63,7 @@ impl Plan {
             task,
             rows: &census(rows),
             columns: columns.map(census).as_ref(),
-            feature_bytes,
+            resident,
         }
         .choose()?;
         let entries = rows.len() as f64 * columns.unwrap_or(rows).len() as f64;
@@ -106,7 +93,7 @@ pub(super) fn check_work(
     work::check_matrix(task, [&rows, columns.as_ref().unwrap_or(&rows)], pairs)
 }
 
-fn distinct<'a>(strings: &[&'a [u32]]) -> Vec<&'a [u32]> {
+pub(super) fn distinct<'a>(strings: &[&'a [u32]]) -> Vec<&'a [u32]> {
     let mut seen = FxHashSet::with_capacity_and_hasher(strings.len(), Default::default());
     (strings
         .iter()

@@ -3,7 +3,7 @@
 use ndarray::Array2;
 use seq_batch::{Alphabet, Corpus, Run, Sequence, Symbol};
 
-use super::blocks::{Blocks, Job, check_size};
+use super::blocks::{Blocks, Job, zeros};
 use super::plan::{Plan, check_work};
 use super::side::Side;
 use crate::error::Result;
@@ -66,7 +66,7 @@ impl PreparedSet {
         let (task, side) = (Task::value(&self.kernel, run), &self.side);
         let queries = queries.slices();
         let strings: Vec<&[u32]> = side.ranks.iter().map(|&rank| &side.strings[rank]).collect();
-        check_size(task, queries.len(), strings.len())?;
+        let mut outputs = zeros(task, (queries.len(), strings.len()))?;
         check_work(task, &queries, Some(&strings))?;
         let entries = queries.len() as f64 * strings.len() as f64;
         // Features that were too large to keep can still be worth making again for many queries.
@@ -75,13 +75,13 @@ impl PreparedSet {
             let plan = Plan::new(task, alphabet, &queries, Some(&strings))?;
             if plan.basis.is_some() {
                 let job = Job::new(task, &plan, entries);
-                return Ok(job.whole(&queries, Some(&strings))?.remove(0));
+                job.whole(&queries, Some(&strings), &mut outputs)?;
+                return Ok(outputs.remove(0));
             }
         }
         let job = Job::new(task, &self.plan, entries);
-        Ok(job
-            .against(&queries, &Blocks::prepared(&strings, side))?
-            .remove(0))
+        job.against(&queries, &Blocks::prepared(&strings, side), &mut outputs)?;
+        Ok(outputs.remove(0))
     }
 }
 

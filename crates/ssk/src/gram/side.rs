@@ -10,7 +10,7 @@ use crate::blend::{drift, finish};
 use crate::dp::Dp;
 use crate::error::Result;
 use crate::features::Panels;
-use crate::limits::WORKING_BYTES;
+use crate::limits::{check_memory, fits};
 use crate::pair::Pair;
 use crate::sparse_dp::{self, Index};
 use crate::task::Task;
@@ -41,8 +41,8 @@ pub(super) struct Side {
     /// The share of progress of the strings before each rank.
     pub(super) progress: Vec<u64>,
     pub(super) prepared: Prepared,
-    /// The raw outputs of each string against itself, if they are needed.
-    own: Vec<Vec<Wide>>,
+    /// The raw outputs of each string against itself in turn, if they are needed.
+    own: Vec<Wide>,
     /// To normalise tame strings: their inverse norms, then their drift in each other output.
     pub(super) norms: Vec<Vec<f64>>,
 }
@@ -67,7 +67,7 @@ impl Side {
         let is_tame = task.is_tame(distinct.iter().next().map_or(0, <[u32]>::len))
             && task.kernel.blend.is_tame(task.order);
         let in_tile = distinct.iter().take(SPAN).map(<[u32]>::len).sum();
-        let mut own = vec![None; distinct.len()];
+        let mut own = Vec::new();
         side.prepared = match (plan.algorithm, &plan.basis) {
             _ if !is_tame => Prepared::Pairwise,
             (_, Some(basis)) => {
@@ -77,25 +77,30 @@ impl Side {
             }
             (Algorithm::SparseDp, _) => Prepared::Indexes(indexes(task, distinct)?),
             (Algorithm::Dp, _) => Prepared::Lanes,
-            (Algorithm::Trie, _) if trie::bytes(task, in_tile) < WORKING_BYTES / 2.0 => {
-                Prepared::Trie
-            }
+            (Algorithm::Trie, _) if fits(2.0 * trie::bytes(task, in_tile)) => Prepared::Trie,
             _ => Prepared::Pairwise,
         };
         if with_own {
-            let unknown = distinct.iter().zip(&own).filter(|(_, own)| own.is_none());
-            let unknown: Vec<&[u32]> = unknown.map(|(string, _)| string).collect();
-            let mut found = own_outputs(task, &unknown, is_tame)?.into_iter();
-            let outputs =
-                |sums: Option<Vec<_>>| sums.map(|s| task.raw(&s)).or_else(|| found.next());
-            side.own = own.into_iter().filter_map(outputs).collect();
+            let is_unknown = |&rank: &usize| match &side.prepared {
+                Prepared::Panels(panels) => panels.has_rare_symbol(rank),
+                _ => true,
+            };
+            let unknown: Vec<usize> = (0..distinct.len()).filter(is_unknown).collect();
+            let strings: Vec<&[u32]> = unknown.iter().map(|&rank| &distinct[rank]).collect();
+            let (found, len) = (own_outputs(task, &strings, is_tame)?, task.outputs());
+            side.own = task.raw(&own);
+            side.own.resize(distinct.len() * len, Wide::ZERO);
+            for (rank, found) in unknown.into_iter().zip(found.chunks(len)) {
+                side.own[rank * len..][..len].copy_from_slice(found);
+            }
         }
         if with_own && is_tame {
             let norm = |own: &[Wide], output| match output {
                 0 => (Wide::ONE / task.kernel.blend.in_units(own[0]).sqrt()).to_f64(),
                 _ => drift(own, output).to_f64(),
             };
-            let norms = |output| side.own.iter().map(|own| norm(own, output)).collect();
+            let own = side.own.chunks(task.outputs());
+            let norms = |output| own.clone().map(|own| norm(own, output)).collect();
             side.norms = (0..task.outputs()).map(norms).collect();
         }
         Ok(side)
@@ -123,13 +128,8 @@ impl Side {
         }
     }
 
-    pub(super) fn own(&self, rank: usize) -> &[Wide] {
-        &self.own[rank]
-    }
-
-    /// The final outputs of a string against itself.
-    pub(super) fn diagonal(&self, task: Task<'_>, rank: usize) -> Result<Vec<f64>> {
-        diagonal(task, self.own(rank))
+    pub(super) fn own(&self, task: Task<'_>, rank: usize) -> &[Wide] {
+        &self.own[rank * task.outputs()..][..task.outputs()]
     }
 }
 
@@ -143,12 +143,12 @@ pub(super) fn diagonal(task: Task<'_>, own: &[Wide]) -> Result<Vec<f64>> {
     Ok(outputs)
 }
 
-/// The raw outputs of each string against itself. The strings are sorted by length.
+/// The raw outputs of each string against itself, in turn. The strings are sorted by length.
 pub(super) fn own_outputs(
     task: Task<'_>,
     strings: &[&[u32]],
     in_matrix: bool,
-) -> Result<Vec<Vec<Wide>>> {
+) -> Result<Vec<Wide>> {
     let in_lanes = |string: &[u32]| match task.kernel.algorithm() {
         Algorithm::Auto => string.len() <= SHORT,
         Algorithm::Dp => true,
@@ -159,25 +159,31 @@ pub(super) fn own_outputs(
     let lanes = task.run.simd_level().lanes::<f64>();
     let (alone, rest) = strings.split_at(strings.partition_point(|s| !in_lanes(s)));
     let batches: Vec<&[&[u32]]> = alone.chunks(1).chain(rest.chunks(lanes)).collect();
-    let sums = task.run.map_with(
+    let outputs = task.run.map_with(
         batches,
         || Dp::new(task),
-        |dp, batch| match batch {
-            &[string] if !in_lanes(string) => Pair::new(string, string).0.sums(task, false),
-            _ => dp.sums(&batch.iter().map(|&s| [s, s]).collect::<Vec<_>>()),
+        |dp, batch| {
+            let sums = match batch {
+                &[string] if !in_lanes(string) => Pair::new(string, string).0.sums(task, false),
+                _ => dp.sums(&batch.iter().map(|&s| [s, s]).collect::<Vec<_>>()),
+            };
+            sums.map(|sums| task.raw(&sums))
         },
     )?;
-    let tables = sums.iter().flat_map(|sums| sums.chunks(task.sums_len()));
-    Ok(tables.map(|sums| task.raw(sums)).collect())
+    Ok(outputs.concat())
 }
 
 /// Indexes of runs of strings. No run straddles two tiles.
 fn indexes(task: Task<'_>, strings: &Corpus) -> Result<Vec<Index>> {
     let mut runs = Vec::new();
     let mut start = 0;
+    let longest = strings.iter().next().map_or(0, <[u32]>::len);
+    check_memory(
+        Algorithm::SparseDp,
+        sparse_dp::bytes(task, strings.ids().len() as f64, longest),
+    )?;
     while start < strings.len() {
         let longest = strings[start].len();
-        sparse_dp::check_size(task, strings.ids().len() as f64, longest)?;
         let limit = (start + sparse_dp::index_capacity(task, longest))
             .min((start + 1).next_multiple_of(SPAN))
             .min(strings.len());

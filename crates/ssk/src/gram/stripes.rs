@@ -5,14 +5,17 @@
 
 use std::ops::Range;
 
-use ndarray::{Array3, ArrayViewMut1, ArrayViewMut2, Axis};
+use ndarray::{Array3, ArrayViewMut1, ArrayViewMut2, Axis, Zip};
 use seq_batch::Aligned;
 
-use super::side::Prepared;
-use super::tile::{ALIGNMENT, Meeting, SPAN, Tile};
+use super::side::{Prepared, diagonal};
+use super::tile::{ALIGNMENT, Meeting, SPAN, Tile, planes};
 use crate::error::Result;
+use crate::limits::threads_within;
 use crate::task::Task;
 
+/// What a thread's stripe may take, unless it is as short as can be.
+const STRIPE_BYTES: usize = 32 << 20;
 /// Rows and columns of the squares in which a matrix is mirrored.
 const MIRROR: usize = 64;
 
@@ -30,7 +33,10 @@ impl Meeting<'_> {
         if rows == 0 || columns == 0 {
             return Ok(());
         }
-        let height = self.stripe_height(task);
+        let row_bytes = size_of::<f64>() * task.outputs() * columns;
+        let height = self.stripe_height(task, (STRIPE_BYTES / row_bytes).max(1));
+        let bytes = (row_bytes * height.min(rows)) as f64 + Tile::bytes(task, height);
+        let task = task.with_run(threads_within(task, task.kernel.algorithm(), 0.0, bytes)?);
         let mut stripes: Vec<Vec<Target<'_>>> = Vec::new();
         stripes.resize_with(rows.div_ceil(height), Vec::new);
         let varies = |(output, _): &(usize, _)| task.varies(*output);
@@ -54,9 +60,9 @@ impl Meeting<'_> {
                     let values = values.index_axis(Axis(0), target.output);
                     let values = values.row(target.rank - ranks.start);
                     let values = values.to_slice().unwrap_or_default();
-                    let cells = target.cells.as_slice_mut().unwrap_or_default();
-                    (cells.iter_mut().zip(&self.columns.ranks))
-                        .for_each(|(cell, &at)| *cell = values[at]);
+                    Zip::from(&mut target.cells)
+                        .and(&self.columns.ranks)
+                        .for_each(|cell, &at| *cell = values[at]);
                     task.run.check()?;
                 }
                 Ok::<_, crate::Error>(())
@@ -68,11 +74,11 @@ impl Meeting<'_> {
     }
 
     /// Tall stripes share the cost of reading the columns; short ones share work more evenly.
-    fn stripe_height(self, task: Task<'_>) -> usize {
+    fn stripe_height(self, task: Task<'_>, tallest: usize) -> usize {
         let threads = task.run.thread_count();
         let stripes = if threads == 1 { 1 } else { 6 * threads };
-        let even = self.rows.strings.len().div_ceil(stripes);
-        let most = (256 / task.kernel.weights().len()).clamp(32, 128);
+        let even = self.rows.strings.len().div_ceil(stripes).min(tallest);
+        let most = (256 / planes(task)).clamp(32, 128);
         match self.rows.prepared {
             Prepared::Pairwise => 1,
             Prepared::Panels(_) => even.min(2 * most).next_multiple_of(ALIGNMENT),
@@ -96,7 +102,10 @@ impl Meeting<'_> {
                 Ok::<_, crate::Error>(task.run.advance(self.progress(&ranks, columns))?)
             })?;
         for rank in ranks.clone().filter(|_| self.is_symmetric) {
-            for (output, value) in self.rows.diagonal(task, rank)?.into_iter().enumerate() {
+            for (output, value) in diagonal(task, self.rows.own(task, rank))?
+                .into_iter()
+                .enumerate()
+            {
                 values[[output, rank - ranks.start, rank]] = value;
             }
         }
@@ -143,7 +152,7 @@ fn mirror(task: Task<'_>, mut matrix: ArrayViewMut2<'_, f64>, ranks: &[usize]) -
                 .zip(lower.axis_iter_mut(Axis(1)))
                 .zip(own)
             {
-                ndarray::Zip::from(&mut row)
+                Zip::from(&mut row)
                     .and(&mut column)
                     .and(others)
                     .for_each(|a, b, other| {

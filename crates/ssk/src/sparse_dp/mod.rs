@@ -20,7 +20,7 @@ use crate::Algorithm;
 use crate::dp::Dp;
 use crate::error::Result;
 use crate::gram::Tile;
-use crate::limits::{beyond_range, check_memory};
+use crate::limits::{beyond_range, reserve};
 use crate::scale::Scale;
 use crate::task::{Table, Task};
 use crate::wide::Wide;
@@ -33,17 +33,21 @@ pub(crate) fn index_capacity(task: Task<'_>, longest: usize) -> usize {
     (INDEX_BYTES / (8 * task.sums_len() * (longest + FAN))).max(1)
 }
 
-/// Refuses indexes of `symbols` symbols in all, and trees over `longest`, if they would not fit.
-pub(crate) fn check_size(task: Task<'_>, symbols: f64, longest: usize) -> Result<()> {
+/// The memory of indexes of `symbols` symbols in all, and of trees over `longest`.
+pub(crate) fn bytes(task: Task<'_>, symbols: f64, longest: usize) -> f64 {
     let indexes = symbols * (4 * (HEADER + depth(longest)) + 16) as f64;
-    let trees = longest as f64 * 10.0 * task.sums_len() as f64;
-    check_memory(Algorithm::SparseDp, indexes + trees)
+    // A row may match every symbol, and each match holds three levels.
+    indexes + (longest * (10 * task.sums_len() + 56 * task.parts())) as f64
 }
 
 /// The sums of one table.
 pub(crate) fn sums(task: Task<'_>, [s, t]: Table<'_>) -> Result<Vec<Wide>> {
     let (short, long) = if s.len() <= t.len() { (s, t) } else { (t, s) };
-    check_size(task, short.len() as f64, short.len())?;
+    let _held = reserve(
+        task,
+        Algorithm::SparseDp,
+        bytes(task, short.len() as f64, short.len()),
+    )?;
     let index = Index::new(0..1, |_| short);
     let scale = task.scale([s, t]);
     let mut trees = Trees::new(task, &index, &scale, long.len());
@@ -66,6 +70,7 @@ pub(crate) fn fill(task: Task<'_>, indexes: &[Index], tile: &mut Tile<'_>) -> Re
             break;
         }
         let longest_row = tile.row(tile.rows.start).len();
+        let _held = reserve(task, Algorithm::SparseDp, bytes(task, 0.0, index.longest))?;
         let scale = Scale::TAME;
         let mut trees = Trees::new(task, index, &scale, longest_row);
         for row in tile.rows.clone() {
@@ -75,10 +80,9 @@ pub(crate) fn fill(task: Task<'_>, indexes: &[Index], tile: &mut Tile<'_>) -> Re
             }
             let skipped = wanted.start - index.targets.start;
             trees.sweep(tile.row(row), skipped as u32)?;
-            for (plane, sum) in task.wanted_sums().enumerate() {
-                let cells = tile.run_mut(plane, row, wanted.clone()).iter_mut();
-                let found = trees.sums().skip(skipped);
-                cells.zip(found).for_each(|(cell, sums)| *cell = sums[sum]);
+            for (at, sum) in task.wanted_sums().enumerate() {
+                let found = trees.sums().skip(skipped).map(|sums| sums[sum]);
+                tile.add(at, row, wanted.clone(), found);
             }
         }
     }

@@ -1,9 +1,10 @@
 //! One walk over the trie of many strings, so that each string is walked once and not once a pair.
 
-use super::{End, Walker, children, weight};
+use super::{End, Walker, bytes, children, weight};
+use crate::Algorithm;
 use crate::error::Result;
 use crate::gram::Tile;
-use crate::limits::Pace;
+use crate::limits::{Pace, reserve};
 use crate::task::Task;
 
 /// Shows `visit` each subsequence of up to p symbols, in dictionary order, with the index and
@@ -75,13 +76,16 @@ pub(crate) fn fill(task: Task<'_>, tile: &mut Tile<'_>) -> Result<()> {
     let strings = (rows.clone().map(|row| tile.row(row)))
         .chain(columns.clone().map(|column| tile.column(column)));
     let strings: Vec<&[u32]> = strings.collect();
+    let symbols = strings.iter().map(|string| string.len()).sum();
+    let _held = reserve(task, Algorithm::Trie, bytes(task, symbols))?;
     walk(task, strings.into_iter(), |subsequence, weights| {
         let (down, across) = weights.split_at(weights.partition_point(|w| w.0 < rows.len()));
         let mut lengths = task.kernel.weights().iter();
-        if let Some(plane) = lengths.position(|&(length, _)| length == subsequence.len()) {
+        if let Some(wanted) = lengths.position(|&(length, _)| length == subsequence.len()) {
             for &(row, own) in down {
-                let cells = tile.run_mut(plane, rows.start + row, columns.clone());
-                (across.iter()).for_each(|&(at, other)| cells[at - rows.len()] += own * other);
+                let (cells, factor) = tile.target(wanted, rows.start + row, columns.clone());
+                (across.iter())
+                    .for_each(|&(at, other)| cells[at - rows.len()] += own * other * factor);
             }
         }
         !down.is_empty() && !across.is_empty()
