@@ -18,7 +18,8 @@ use crate::{Matrix, Object, plain};
 const PAIR: [&str; 2] = ["a", "b"];
 
 /// A pair with no more bytes than this is measured too soon for releasing the GIL to pay.
-pub const SHORT_PAIR: usize = 1024;
+pub const SHORT_PAIR: usize = 1 << 10;
+const SHORT_UNIT_PAIR: usize = 1 << 13;
 
 /// The cost of the cheapest alignment of `a` with `b`, or None if that is more than `cutoff`.
 ///
@@ -47,7 +48,7 @@ pub fn distance<'py>(
     if costs.is_none()
         && cutoff >= 0.0
         && let (Some(a), Some(b)) = (plain::text(a.as_borrowed()), plain::text(b.as_borrowed()))
-        && a.len() + b.len() <= SHORT_PAIR
+        && a.len() + b.len() <= SHORT_UNIT_PAIR
     {
         let found = guard(|| edit_core::distance_within(a, b, cutoff as usize))?;
         return found.map(|found| found.into_bound_py_any(py)).transpose();

@@ -103,13 +103,15 @@ fn keys(tuples: &[Bound<'_, PyTuple>]) -> Option<Vec<u128>> {
         return None;
     }
     let mut long = Alphabet::default();
-    read_all(tuples, |token| match text(token) {
-        Some(text) if text.len() < 16 => Some(short_key(text.as_bytes())),
-        Some(text) => Some(LONG | u128::from(long.intern(&text))),
-        None if token.is_exact_instance_of::<PyInt>() => {
-            Some(INTEGER | u128::from(token.extract::<i64>().ok()?.cast_unsigned()))
+    read_all(tuples, |token| {
+        if let Ok(text) = token.cast_exact::<PyString>() {
+            return Some(match text.to_str().ok()?.as_bytes() {
+                bytes if bytes.len() < 16 => short_key(bytes),
+                _ => LONG | u128::from(long.intern(&token.extract::<&str>().ok()?)),
+            });
         }
-        None => None,
+        let integer: i64 = token.cast_exact::<PyInt>().ok()?.extract().ok()?;
+        Some(INTEGER | u128::from(integer.cast_unsigned()))
     })
 }
 

@@ -23,7 +23,7 @@ const LANES: usize = 16;
 const COLUMNS: usize = 1024;
 
 /// Reading this many targets, over all passes, takes as long as preparing to pack any.
-const FEW_READS: usize = 320;
+const FEW_READS: usize = 200;
 
 /// Writes the distance from each source to each target, unless packing them is the quicker way.
 /// Returns whether it did.
@@ -69,6 +69,9 @@ where
     {
         for (source, row) in sources.iter().zip(out.chunks_exact_mut(targets.len())) {
             for (target, cell) in targets.iter().zip(row) {
+                if size(target) > COLUMNS {
+                    run.check()?;
+                }
                 let found = on_sequences(Priced(tariff, cutoff), source, target, run)?;
                 *cell = D::from_distance(found.unwrap_or(f64::INFINITY));
             }
@@ -133,15 +136,21 @@ impl Pass<'_> {
         self.lengths.extend(sources.iter().map(length));
         let sources_at = (0..).step_by(self.lane_bits).zip(sources);
         if sources.iter().all(has_letters) && targets.iter().all(has_letters) {
-            let mut table = Table::<u64, 1, WIDE>::new();
+            let (mut table, mut ascii) = (Table::<u64, 1, WIDE>::new(), [0; 128]);
             for (mut row, source) in sources_at {
                 for_each_letter(source, |letter| {
-                    table.mark(letter, 0, 1 << row);
+                    match ascii.get_mut(letter as usize) {
+                        Some(rows) => *rows |= 1 << row,
+                        None => table.mark(letter, 0, 1 << row),
+                    }
                     row += 1;
                 });
             }
             return self.read(targets, out, |target, lane| {
-                for_each_letter(target, |letter| lane.push(table.rows(letter, 0)));
+                for_each_letter(target, |letter| match ascii.get(letter as usize) {
+                    Some(&rows) => lane.push(rows),
+                    None => lane.push(table.rows(letter, 0)),
+                });
             });
         }
         let mut table = FxHashMap::<_, u64>::default();
@@ -238,7 +247,12 @@ impl Pass<'_> {
             for ((cell, rise), &length) in row.iter_mut().zip(rises).zip(lengths) {
                 let edits =
                     length as i32 + i32::from((rise >> (source * bits)) as u8) - bits as i32;
-                *cell = (self.tariff).cost(edits.into(), (length as i32 - own as i32).into());
+                *cell = edits.into();
+            }
+            if !self.tariff.is_plain() {
+                for (cell, &length) in row.iter_mut().zip(lengths) {
+                    *cell = self.tariff.cost(*cell, length as f64 - own as f64);
+                }
             }
         }
         distances

@@ -86,7 +86,14 @@ impl Count {
             if self.cutoff.saturating_mul(self.cutoff) > short.len() / 4 {
                 if long.len() <= 128 {
                     return Ok(Some(self.in_words(long, short, alphabet_size)));
-                } else if short.len() <= 64 && (short::LONGEST + 1..=4096).contains(&long.len()) {
+                }
+                // A band marks each row, which on a small alphabet is quicker than a column.
+                let longest = if alphabet_size <= BYTES {
+                    1 << 12
+                } else {
+                    1 << 24
+                };
+                if short.len() <= 64 && (short::LONGEST + 1..=longest).contains(&long.len()) {
                     return Ok(Some(self.in_words(short, long, alphabet_size)));
                 }
             }
@@ -107,7 +114,7 @@ impl Count {
     fn by_diagonals<L: Letter>(&self, a: &[L], b: &[L], run: Run<'_>) -> Result<Search, Error> {
         let (longest, gap) = (a.len().max(b.len()), a.len().abs_diff(b.len()));
         let limit = match longest {
-            ..=short::LONGEST => 4 + longest / if self.replace { 12 } else { 16 },
+            ..=short::LONGEST => 4 + longest / if self.replace { 9 } else { 20 },
             _ => (6 * longest).isqrt().min(2048),
         };
         let limit = limit.min(self.cutoff);
@@ -204,11 +211,16 @@ impl Task for Priced {
             replace: tariff.replaces(),
             cutoff: tariff.edits_within(cutoff),
         };
-        let growth = b.len() as f64 - a.len() as f64;
-        let edits = count.on(a, b, alphabet_size, run)?;
-        edits.map_or(Ok(None), |edits| {
-            within(tariff.cost(edits as f64, growth), cutoff)
-        })
+        let Some(edits) = count.on(a, b, alphabet_size, run)? else {
+            return Ok(None);
+        };
+        let edits = edits as i64 as f64;
+        if tariff.is_plain() {
+            return within(edits, cutoff);
+        }
+        // Keeps the division from being made in any case.
+        std::hint::cold_path();
+        within(tariff.cost(edits, b.len() as f64 - a.len() as f64), cutoff)
     }
 }
 

@@ -94,7 +94,7 @@ pub(super) fn trace<L: Letter>(a: &[L], b: &[L], alphabet_size: usize, trail: &m
     }
 }
 
-/// Visits each word of each column, and returns the last cell.
+/// Returns the last cell. With `REPLACE`, it visits each word of each column.
 #[inline(always)]
 fn sweep<const REPLACE: bool, L: Letter>(
     rows: &[L],
@@ -145,6 +145,14 @@ fn sweep_in<const REPLACE: bool, M: Mask, const WORDS: usize, const SLOTS: usize
         let mut carry = Horizontal::new(zero, zero);
         for (word, deltas) in vertical.iter_mut().enumerate() {
             let matches = Wrapping(table.rows(letter.into(), word));
+            if !REPLACE {
+                // The same step, with the processor's own carry between words.
+                let (plus, matched) = (deltas.plus, deltas.plus & matches);
+                let (sum, carried) = plus.0.carrying_add(matched.0, carry.minus != zero);
+                let rising = Wrapping(sum) | (plus ^ matched);
+                (*deltas, carry.minus) = (Deltas::new(rising, !rising), Wrapping(carried.into()));
+                continue;
+            }
             let column = step::<REPLACE, _>(*deltas, matches, carry);
             let Horizontal { not_plus, minus } = column.horizontal;
             (*deltas, carry) = (

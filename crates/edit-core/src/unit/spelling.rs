@@ -10,8 +10,8 @@ use super::letter::{common_prefix, strip_suffix};
 use super::{BYTES, Count, Task};
 use crate::{Error, Run, Sequence, Symbol};
 
-/// Up to this many bytes, text is checked for being ASCII sooner than a part of it is measured.
-const CHECKED_AT_ONCE: usize = 4096;
+/// Checking that this much text is ASCII takes as long as finding a few edits in its beginning.
+const BYTES_AN_EDIT: usize = 1 << 14;
 
 /// Runs `task` on strings of any symbols, which are numbered only if they must be.
 #[inline]
@@ -26,7 +26,12 @@ where
     B: Sequence<Symbol = A::Symbol> + ?Sized,
 {
     if let (Some(a), Some(b)) = (a.as_text(), b.as_text()) {
-        if a.len().max(b.len()) <= CHECKED_AT_ONCE && a.is_ascii() && b.is_ascii() {
+        let edits = a.len().max(b.len()) / BYTES_AN_EDIT;
+        let is_short = edits == 0
+            || task
+                .most_edits()
+                .is_some_and(|most| (edits..64).contains(&most));
+        if is_short && a.is_ascii() && b.is_ascii() {
             return task.on(a.as_bytes(), b.as_bytes(), BYTES, run);
         }
         return on_differences(task, a, b, run);
@@ -59,9 +64,12 @@ fn on_differences<K: Task, S: Spelt + ?Sized>(
         return S::spell(task, a, b, run);
     };
     let (a, b) = S::without_prefix(a, b);
+    if cutoff <= 1 && a.size().max(b.size()) > char::MAX_LEN_UTF8 {
+        return Ok(K::Output::default());
+    }
     // Beginnings of equal length are at most twice as far apart as the whole strings.
-    let mut length = cutoff.saturating_mul(3).saturating_add(8);
-    while length <= a.size().min(b.size()) / 8 {
+    let mut length = cutoff.saturating_mul(2).saturating_add(5);
+    while length <= a.size().min(b.size()) / 6 {
         let count = Count {
             replace: true,
             cutoff: 2 * cutoff,
@@ -69,7 +77,7 @@ fn on_differences<K: Task, S: Spelt + ?Sized>(
         if S::spell(count, a.head(length), b.head(length), run)?.is_none() {
             return Ok(K::Output::default());
         }
-        length *= 6;
+        length *= 4;
     }
     S::spell(task, a, b, run)
 }

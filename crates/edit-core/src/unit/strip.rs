@@ -1,7 +1,8 @@
 //! One strip of rows of a long pair, on vector code.
 //!
 //! Each 64-bit lane holds 64 rows, and runs one column behind the lane above it, whose carry is
-//! then ready. Two vectors make a strip, since one would leave the processor waiting.
+//! then ready. Two vectors make a strip, since one would leave the processor waiting. They take
+//! its words of rows in turns, so that only every other carry has to cross lanes.
 
 use fearless_simd::{Select, Simd, SimdBase, SimdMask, dispatch};
 use seq_batch::{Aligned, SimdLevel};
@@ -70,10 +71,13 @@ impl Strip {
             let steps = columns.len() + self.lanes;
             self.recorded.reuse(steps * 2 * self.lanes);
         }
-        if self.replace {
-            dispatch!(self.simd.level(), simd => self.run::<_, true>(simd, columns, top, record));
+        let level = self.simd.level();
+        if record != Record::Nothing {
+            dispatch!(level, simd => self.run::<_, true, true>(simd, columns, top, record));
+        } else if self.replace {
+            dispatch!(level, simd => self.run::<_, true, false>(simd, columns, top, record));
         } else {
-            dispatch!(self.simd.level(), simd => self.run::<_, false>(simd, columns, top, Record::Nothing));
+            dispatch!(level, simd => self.run::<_, false, false>(simd, columns, top, record));
         }
         self.masks[..used].fill(0);
         for &symbol in rows {
@@ -84,8 +88,8 @@ impl Strip {
     /// For a cell of the last sweep, whether it equals its diagonal neighbour, and the recorded bit.
     #[inline]
     pub fn cell(&self, row: usize, column: usize) -> (bool, bool) {
-        let lane = row / WORD;
-        let step = &self.recorded[(column + lane) * 2 * self.lanes..];
+        let lane = lane_of(row / WORD, self.lanes);
+        let step = &self.recorded[(column + row / WORD) * 2 * self.lanes..];
         let bit = |word: u64| word >> (row % WORD) & 1 == 1;
         (bit(step[lane]), bit(step[self.lanes + lane]))
     }
@@ -94,7 +98,8 @@ impl Strip {
     fn mark(&mut self, rows: &[u32]) -> usize {
         let (places, masks) = (&mut self.places[..], &mut self.masks[..]);
         let mut used = self.lanes;
-        for (lane, word) in rows.chunks(WORD).enumerate() {
+        for (index, word) in rows.chunks(WORD).enumerate() {
+            let lane = lane_of(index, self.lanes);
             for (bit, &symbol) in word.iter().enumerate() {
                 let place = &mut places[symbol as usize];
                 if *place == 0 {
@@ -108,7 +113,7 @@ impl Strip {
     }
 
     #[inline(always)]
-    fn run<S: Simd, const REPLACE: bool>(
+    fn run<S: Simd, const REPLACE: bool, const RECORD: bool>(
         &mut self,
         simd: S,
         columns: &[u32],
@@ -118,26 +123,24 @@ impl Strip {
         let lag = VECTORS * S::u64s::LEN - 1;
         let zero = S::u64s::splat(simd, 0);
         let none = Horizontal::new(zero, zero);
-        let mut ring = [[zero; 4]; VECTORS];
-        let mut wave = Wave::<S, REPLACE> {
+        let mut ring = [[zero; 16]; VECTORS];
+        let mut wave = Wave::<S, REPLACE, RECORD> {
             columns,
             places: &self.places,
             masks: &self.masks,
             record,
             recorded: &mut self.recorded,
-            recent: [[zero; 3]; VECTORS],
             // Kept in memory at every level, it also aligns the frame in which registers spill.
             ring: std::hint::black_box(&mut ring),
             vertical: [Deltas::new(!zero, zero); VECTORS],
             carries: [none; VECTORS],
-            top: none,
-            bottom: none,
+            edge: none,
         };
         self.bottom.clear();
         let steps = columns.len() + lag;
         for start in (0..steps).step_by(WORD) {
             let word = top.get(start / WORD).unwrap_or(&RISING);
-            wave.top = Horizontal::new(zero + !word.plus, zero + word.minus);
+            wave.edge = Horizontal::new(zero + !word.plus, zero + word.minus);
             let end = steps.min(start + WORD);
             let mut time = start;
             while time < end {
@@ -153,17 +156,17 @@ impl Strip {
                 }
             }
             let (lane, unused) = (S::u64s::LEN - 1, start + WORD - end);
-            let Horizontal { not_plus, minus } = wave.bottom;
+            let Horizontal { not_plus, minus } = wave.edge;
             self.bottom.push(Deltas::new(
                 !not_plus[lane] << unused,
                 minus[lane] << unused,
             ));
         }
         self.last.clear();
-        for Deltas { plus, minus } in wave.vertical {
-            let lanes = plus.to_array().into_iter().zip(minus.to_array());
-            self.last
-                .extend(lanes.map(|(plus, minus)| Deltas::new(plus, minus)));
+        let last = wave.vertical;
+        for word in 0..self.lanes {
+            let Deltas { plus, minus } = last[word % VECTORS];
+            (self.last).push(Deltas::new(plus[word / VECTORS], minus[word / VECTORS]));
         }
 
         // The last lane ran `lag` columns late.
@@ -177,41 +180,44 @@ impl Strip {
     }
 }
 
-/// The lanes of a strip in motion. At time `t`, lane `l` is at column `t − l`.
-struct Wave<'a, S: Simd, const REPLACE: bool> {
+/// Where a word of rows is among the `lanes` of both vectors, end to end.
+#[inline]
+fn lane_of(word: usize, lanes: usize) -> usize {
+    word % VECTORS * (lanes / VECTORS) + word / VECTORS
+}
+
+/// The lanes of a strip in motion. At time `t`, word `w` is at column `t − w`.
+struct Wave<'a, S: Simd, const REPLACE: bool, const RECORD: bool> {
     columns: &'a [u32],
     places: &'a [u16],
     masks: &'a [u64],
     record: Record,
     recorded: &'a mut [u64],
-    /// What [`stagger`] holds back. The ring is borrowed so that it does not compete for registers.
-    recent: [[S::u64s; 3]; VECTORS],
-    ring: &'a mut [[S::u64s; 4]; VECTORS],
+    /// What [`stagger`] holds back. It is borrowed so that it does not compete for registers.
+    ring: &'a mut [[S::u64s; 16]; VECTORS],
     vertical: [Deltas<S::u64s>; VECTORS],
     /// The horizontal delta at the foot of each lane, one step ago.
     carries: [Horizontal<S::u64s>; VECTORS],
-    /// The coming deltas of the row above the strip, from the top bit down.
-    top: Horizontal<S::u64s>,
-    /// The last lane's carries so far.
-    bottom: Horizontal<S::u64s>,
+    /// In the last lane, the deltas of the row above the strip leave by the top bit as those of
+    /// its bottom row come in.
+    edge: Horizontal<S::u64s>,
 }
 
-impl<S: Simd, const REPLACE: bool> Wave<'_, S, REPLACE> {
+impl<S: Simd, const REPLACE: bool, const RECORD: bool> Wave<'_, S, REPLACE, RECORD> {
     /// `RAGGED` says that some lanes are before the first column or past the last, and must wait.
     #[inline(always)]
     fn advance<const RAGGED: bool>(&mut self, simd: S, time: usize) {
-        let top = self.top;
-        self.top = Horizontal::new(top.not_plus + top.not_plus, top.minus + top.minus);
-        let above = [
-            Horizontal::new(top.not_plus >> 63, top.minus >> 63),
-            self.carries[0],
-        ];
-        self.advance_vector::<RAGGED, 0>(simd, time, above[0]);
-        self.advance_vector::<RAGGED, 1>(simd, time, above[1]);
-        let (bottom, carry) = (self.bottom, self.carries[1]);
-        self.bottom = Horizontal::new(
-            (bottom.not_plus + bottom.not_plus) | carry.not_plus,
-            (bottom.minus + bottom.minus) | carry.minus,
+        let (edge, [even, odd]) = (self.edge, self.carries);
+        let above = Horizontal::new(
+            shift_in::<S>(edge.not_plus >> 63, odd.not_plus),
+            shift_in::<S>(edge.minus >> 63, odd.minus),
+        );
+        self.advance_vector::<RAGGED, 1>(simd, time, even);
+        self.advance_vector::<RAGGED, 0>(simd, time, above);
+        let bottom = self.carries[1];
+        self.edge = Horizontal::new(
+            (edge.not_plus + edge.not_plus) | bottom.not_plus,
+            (edge.minus + edge.minus) | bottom.minus,
         );
     }
 
@@ -220,22 +226,21 @@ impl<S: Simd, const REPLACE: bool> Wave<'_, S, REPLACE> {
         &mut self,
         simd: S,
         time: usize,
-        above: Horizontal<S::u64s>,
+        carry: Horizontal<S::u64s>,
     ) {
-        let width = S::u64s::LEN;
-        let first = time.wrapping_sub(V * width);
-        let place = self
-            .columns
-            .get(first)
-            .map_or(0, |&symbol| self.places[symbol as usize]);
+        let (width, first) = (S::u64s::LEN, time.wrapping_sub(V));
+        let place = match RAGGED && first >= self.columns.len() {
+            true => 0,
+            false => self.places[self.columns[first] as usize],
+        };
         let mask = &self.masks[usize::from(place) + V * width..][..width];
-        let mask = S::u64s::from_slice(simd, mask);
-        let matches = stagger::<S>(simd, mask, &mut self.recent[V], &mut self.ring[V][time % 4]);
-        let (before, own) = (self.vertical[V], self.carries[V]);
-        let carry = Horizontal::new(
-            shift_in::<S>(above.not_plus, own.not_plus),
-            shift_in::<S>(above.minus, own.minus),
+        let matches = stagger(
+            simd,
+            S::u64s::from_slice(simd, mask),
+            &mut self.ring[V],
+            time,
         );
+        let before = self.vertical[V];
         let Column {
             vertical,
             horizontal,
@@ -244,15 +249,15 @@ impl<S: Simd, const REPLACE: bool> Wave<'_, S, REPLACE> {
         self.carries[V] = Horizontal::new(horizontal.not_plus >> 63, horizontal.minus >> 63);
         self.vertical[V] = vertical;
         if RAGGED {
-            let lane = S::u64s::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7][..width]);
+            let lags = S::u64s::from_slice(simd, &[0, 2, 4, 6, 8, 10, 12, 14][..width]);
             let inside =
-                (S::u64s::splat(simd, first as u64) - lane).simd_lt(self.columns.len() as u64);
+                (S::u64s::splat(simd, first as u64) - lags).simd_lt(self.columns.len() as u64);
             self.vertical[V] = Deltas::new(
                 inside.select(vertical.plus, before.plus),
                 inside.select(vertical.minus, before.minus),
             );
         }
-        if self.record != Record::Nothing {
+        if RECORD {
             let rising = if self.record == Record::Vertical {
                 vertical.plus
             } else {
@@ -265,25 +270,17 @@ impl<S: Simd, const REPLACE: bool> Wave<'_, S, REPLACE> {
     }
 }
 
-/// Delays lane `l` of a stream of vectors by `l` steps, in stages of 1, 2 and 4. This replaces a
+/// Delays lane `l` of a stream of vectors by `2l` steps, in stages of 2, 4 and 8. This replaces a
 /// gather of each lane's own symbol.
 #[inline(always)]
-fn stagger<S: Simd>(
-    simd: S,
-    new: S::u64s,
-    recent: &mut [S::u64s; 3],
-    four_ago: &mut S::u64s,
-) -> S::u64s {
-    let [new_one_ago, first_one_ago, first_two_ago] = *recent;
-    let first = S::mask64s::from_bitmask(simd, 0b1010_1010).select(new_one_ago, new);
-    let second = S::mask64s::from_bitmask(simd, 0b1100_1100).select(first_two_ago, first);
-    *recent = [new, first, first_one_ago];
-    match S::u64s::LEN {
-        2 => first,
-        4 => second,
-        _ => S::mask64s::from_bitmask(simd, 0b1111_0000)
-            .select(std::mem::replace(four_ago, second), second),
+fn stagger<S: Simd>(simd: S, mut new: S::u64s, ring: &mut [S::u64s; 16], time: usize) -> S::u64s {
+    for (delay, lanes) in [(2, 0b1010_1010), (4, 0b1100_1100), (8, 0b1111_0000)] {
+        if delay <= S::u64s::LEN {
+            let old = std::mem::replace(&mut ring[delay + time % delay], new);
+            new = S::mask64s::from_bitmask(simd, lanes).select(old, new);
+        }
     }
+    new
 }
 
 /// The last lane of `above`, and then all but the last of `own`.
