@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use ndarray::Array2;
 
 use crate::kind::{Discrete, Kind, Opaque};
-use crate::limits::{MATRIX_CELLS, zeros};
+use crate::limits::{MATRIX_CELLS, make_room, size, zeros};
 use crate::prepared::{PIECE, STRING_NS, check_size, is_thin};
 use crate::{
     AllScripts, Cell, CostModel, Error, Prepared, Run, Script, Sequence, Symbol, Unit, table,
@@ -120,6 +120,7 @@ impl<'a, T: Clone + PartialEq + Send + Sync, K: Kind<T>> Aligner<'a, T, K> {
         A: Sequence<Symbol = T> + ?Sized,
         B: Sequence<Symbol = T> + ?Sized,
     {
+        make_room(size(a) + size(b), table::SYMBOL_BYTES, "symbols")?;
         AllScripts::new(&a.symbols(), &b.symbols(), self.costs, self.run)
     }
 
@@ -130,6 +131,7 @@ impl<'a, T: Clone + PartialEq + Send + Sync, K: Kind<T>> Aligner<'a, T, K> {
         A: Sequence<Symbol = T> + ?Sized,
         B: Sequence<Symbol = T> + ?Sized,
     {
+        make_room(size(a) + size(b), table::SYMBOL_BYTES, "symbols")?;
         table::matrix(&a.symbols(), &b.symbols(), self.costs, self.run)
     }
 

@@ -26,6 +26,9 @@ pub struct Alignment {
 }
 
 impl Alignment {
+    /// About the most memory that a column takes, with the text that it prints as.
+    pub(crate) const COLUMN_BYTES: usize = 256;
+
     pub(crate) fn push(
         &mut self,
         operation: Option<Operation>,

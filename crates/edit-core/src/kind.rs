@@ -6,6 +6,7 @@ use seq_batch::Alphabet;
 
 use crate::batch::Batch;
 use crate::grid::within;
+use crate::limits::{make_room, make_room_for, size};
 use crate::unit::{self, Edits, Letter, Priced, Tariff, Task, few, strip_ends};
 use crate::weighted::{antidiagonals, small};
 use crate::{
@@ -143,6 +144,7 @@ impl<T: Symbol> Kind<T> for Discrete {
         targets: &[S],
         run: Run<'_>,
     ) -> Result<Self::Packed<'a>, Error> {
+        make_room_for(targets)?;
         let mut alphabet = Alphabet::default();
         let corpus = alphabet.encode_all(targets);
         let space = Numbered::holding(Cow::Owned(alphabet.symbols().to_vec()), costs)?;
@@ -168,6 +170,7 @@ impl<T: Symbol> Kind<T> for Discrete {
             space,
             batch,
         } = packed;
+        make_room_for(sources)?;
         let (mut own, mut unseen) = (Alphabet::default(), Alphabet::default());
         let mut corpus = own.encode_all(sources);
         // Where edits are only counted, all symbols that no target has can share one id.
@@ -244,11 +247,13 @@ where
     A: Sequence<Symbol = T> + ?Sized,
     B: Sequence<Symbol = T> + ?Sized,
 {
-    let (source, target) = (a.symbols(), b.symbols());
-    if let Some(distance) = small::distance(&source, &target, costs) {
-        return within(distance, cutoff);
-    } else if small::needs_floats(&source, &target, costs) {
-        return within(table::distance(&source, &target, costs, run)?, cutoff);
+    if size(a).max(size(b)) <= small::LONGEST_SOURCE {
+        let (a, b) = (a.symbols(), b.symbols());
+        if let Some(distance) = small::distance(&a, &b, costs) {
+            return within(distance, cutoff);
+        } else if small::needs_floats(&a, &b, costs) {
+            return within(table::distance(&a, &b, costs, run)?, cutoff);
+        }
     }
     on_numbered(costs, a, b, |space, a, b| {
         space.distance_within(a, b, cutoff, run)
@@ -265,6 +270,7 @@ where
     A: Sequence<Symbol = T> + ?Sized,
     B: Sequence<Symbol = T> + ?Sized,
 {
+    make_room(size(a) + size(b), 8, "symbols")?;
     let mut alphabet = Alphabet::default();
     let (a, b) = (alphabet.encode(a), alphabet.encode(b));
     task(&Numbered::new(alphabet.symbols(), costs)?, &a, &b)

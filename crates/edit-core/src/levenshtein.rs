@@ -1,4 +1,4 @@
-//! Plain functions for unit costs.
+//! Plain functions for unit costs. Where memory runs out, those for one pair panic.
 
 use ndarray::Array2;
 
@@ -6,7 +6,7 @@ use crate::unit::{self, Count};
 use crate::{Aligner, Error, Run, Script, Sequence, Symbol};
 
 /// Unit costs are valid, and the default run cannot be cancelled.
-const INFALLIBLE: &str = "a pair under unit costs has no way to fail";
+const INFALLIBLE: &str = "a pair under unit costs fails only if memory runs out";
 
 /// Levenshtein's distance: the fewest insertions, deletions and substitutions from `a` to `b`.
 ///

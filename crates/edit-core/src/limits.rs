@@ -1,6 +1,6 @@
 //! The sizes past which a call is refused with [`Error::Limit`].
 
-use crate::Error;
+use crate::{Error, Sequence};
 
 /// The most cells in a table of prefix distances, which all optimal scripts also need.
 pub const TABLE_CELLS: usize = 1 << 28;
@@ -27,6 +27,53 @@ pub(crate) fn refuse_above(limit: usize, count: usize, what: &str) -> Result<(),
     )))
 }
 
+/// Refuses work on `count` of `what` that take `bytes` each, unless the system will give as much.
+#[inline]
+pub(crate) fn make_room(count: usize, bytes: usize, what: &str) -> Result<(), Error> {
+    #[cold]
+    fn ask(count: usize, bytes: usize, what: &str) -> Result<(), Error> {
+        match seq_batch::fits_in_memory(count.saturating_mul(bytes)) {
+            true => Ok(()),
+            false => Err(Error::Limit(format!(
+                "there is not enough memory for {count} {what}"
+            ))),
+        }
+    }
+    if count < 1 << 14 {
+        return Ok(());
+    }
+    ask(count, bytes, what)
+}
+
+/// Room for numbering, sorting and measuring `strings`.
+pub(crate) fn make_room_for<S: Sequence>(strings: &[S]) -> Result<(), Error> {
+    let symbols: usize = strings.iter().map(size).sum();
+    make_room(strings.len(), 160, "strings")?;
+    make_room(
+        symbols,
+        16 + 160 * strings.len() / symbols.max(1),
+        "symbols",
+    )
+}
+
+/// At least the number of symbols.
+#[inline]
+pub(crate) fn size<S: Sequence + ?Sized>(string: &S) -> usize {
+    (string.as_text()).map_or_else(|| string.symbols().len(), str::len)
+}
+
+/// Tells whether more bytes of packed targets may be kept, up to `most` in all.
+/// Those that are not are packed
+/// again at each use, which is slower but takes no memory.
+pub(crate) fn keeper(most: usize) -> impl FnMut(usize) -> bool {
+    let (mut total, mut fits) = (0, None);
+    move |bytes| {
+        total += bytes;
+        total <= most
+            && (total <= most / 32 || *fits.get_or_insert_with(|| seq_batch::fits_in_memory(most)))
+    }
+}
+
 /// `rows` times `columns` zeros, unless they are more than `limit` or than the system will give.
 pub(crate) fn zeros<D: Clone + Default>(
     rows: usize,
@@ -40,7 +87,7 @@ pub(crate) fn zeros<D: Clone + Default>(
         )));
     }
     // `vec!` gets zeroed pages for free but aborts on failure, so a large request is tried first.
-    if cells > 1 << 24 && !seq_batch::fits_in_memory(cells.saturating_mul(size_of::<D>())) {
+    if !seq_batch::fits_in_memory(cells.saturating_mul(size_of::<D>())) {
         return Err(Error::Limit(format!(
             "there is not enough memory for a matrix of {rows} by {columns} distances"
         )));

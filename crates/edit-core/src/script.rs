@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use crate::grid::{Step, within};
+use crate::limits::{make_room, size};
 use crate::{Alignment, Error, Sequence};
 
 /// A kind of edit.
@@ -94,6 +95,8 @@ impl Script {
         A: Sequence<Symbol: Display> + ?Sized,
         B: Sequence<Symbol = A::Symbol> + ?Sized,
     {
+        let columns = size(source) + self.edits.len();
+        make_room(columns, Alignment::COLUMN_BYTES, "columns of an alignment")?;
         let (source, target) = (source.symbols(), target.symbols());
         let mut alignment = Alignment::default();
         walk(&self.edits, &source, &target, |operation, from, to| {
@@ -120,6 +123,8 @@ where
     A: Sequence + ?Sized,
     B: Sequence<Symbol = A::Symbol> + ?Sized,
 {
+    let symbols = size(source) + size(target);
+    make_room(symbols, 4 * size_of::<A::Symbol>(), "symbols")?;
     let (source, target) = (source.symbols(), target.symbols());
     let mut edited = Vec::with_capacity(source.len());
     walk(edits, &source, &target, |_, _, to| {
@@ -168,6 +173,9 @@ pub(crate) struct Trail {
 }
 
 impl Trail {
+    /// The most memory for each edit, while the list of them grows.
+    pub const BYTES: usize = 2 * size_of::<Edit>();
+
     pub fn new(source: usize, target: usize) -> Self {
         Self {
             source,

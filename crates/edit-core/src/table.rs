@@ -11,6 +11,9 @@ use crate::{CostModel, Edit, Error, Operation, Run, Script};
 /// Sums of fractional costs that differ by less than this share are a tie.
 const TIE: f64 = 1e-13;
 
+/// The most memory for each symbol of both strings beside the table: rows, a path and its edits.
+pub(crate) const SYMBOL_BYTES: usize = 128;
+
 /// The moves into a cell, in the order that the tie rule prefers. A kept symbol is a `Replace`.
 pub(crate) const MOVES: [Operation; 3] = [Operation::Replace, Operation::Delete, Operation::Insert];
 

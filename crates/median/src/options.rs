@@ -248,7 +248,7 @@ impl Settings<'_> {
         }
         let is_exact = self.method == Method::Exact;
         if self.certify && !is_exact {
-            bound::check_metric(problem.space)?;
+            bound::check_metric(problem)?;
         }
         let greedy =
             |ending| P::over_alphabet(problem, self.method, |ids| greedy::median(ids, ending));

@@ -9,7 +9,7 @@ use seq_batch::Run;
 
 use crate::Object;
 use crate::control::Control;
-use crate::error::Failure;
+use crate::error::{Failure, make_room};
 use crate::kind::{Kind, is_nan, items};
 use crate::text::{Symbol, Text};
 use crate::vocabulary::{Hash, Vocabulary};
@@ -35,6 +35,9 @@ pub struct Codec<'a, 'py> {
     bytes: Option<bool>,
     /// Whether any of them is not a `str`.
     sequences: bool,
+    /// About the bytes taken so far, and how many may be before the system is asked for more.
+    taken: usize,
+    granted: usize,
 }
 
 impl<'a, 'py> Codec<'a, 'py> {
@@ -50,6 +53,8 @@ impl<'a, 'py> Codec<'a, 'py> {
             new: Vocabulary::default(),
             bytes: None,
             sequences: false,
+            taken: 0,
+            granted: 1 << 22,
         }
     }
 
@@ -74,6 +79,18 @@ impl<'a, 'py> Codec<'a, 'py> {
         all.extend(self.py, self.known);
         all.extend(self.py, &self.new);
         all
+    }
+
+    /// Counts `bytes` that are about to be taken. Lists grow by doubling, so there must be room
+    /// for twice what is held.
+    #[inline]
+    fn take(&mut self, bytes: usize) -> PyResult<()> {
+        self.taken += bytes;
+        if self.taken > self.granted {
+            self.granted = self.taken + self.taken / 2;
+            make_room(2 * self.taken, "the strings")?;
+        }
+        Ok(())
     }
 
     /// One string. Errors call it `name`.
@@ -132,11 +149,12 @@ impl<'a, 'py> Codec<'a, 'py> {
     /// A collection of strings.
     pub fn strings(&mut self, object: &Object<'py>, name: &dyn Display) -> PyResult<Strings> {
         let mut strings = Strings::default();
-        strings
-            .texts
-            .reserve(object.cast::<PyList>().map_or(0, |list| list.len()));
+        let known = object.cast::<PyList>().map_or(0, |list| list.len());
+        strings.texts.reserve(known.min(BATCH));
+        self.take(size_of::<Strings>())?;
         for (index, item) in items(object, name)?.enumerate() {
             let item = item?;
+            self.take(size_of::<Text>())?;
             if let Kind::Str = strings.kind
                 && let Some(text) = self.plain_text(&item)
                 && let Ok(text) = text.try_into()
@@ -150,7 +168,7 @@ impl<'a, 'py> Codec<'a, 'py> {
                 };
                 strings.texts.push(text);
             }
-            if index % 256 == 0 {
+            if index % 256 == 255 {
                 self.py.check_signals()?;
             }
         }
@@ -172,6 +190,7 @@ impl<'a, 'py> Codec<'a, 'py> {
     pub fn groups(&mut self, object: &Object<'py>) -> PyResult<Vec<Strings>> {
         let mut groups = Vec::new();
         for (index, group) in items(object, &"groups")?.enumerate() {
+            self.py.check_signals()?;
             groups.push(self.strings(&group?, &format_args!("groups[{index}]"))?);
         }
         self.sort(groups.iter_mut().flat_map(|group| &mut group.texts))?;
@@ -232,6 +251,7 @@ impl<'a, 'py> Codec<'a, 'py> {
     ) -> PyResult<Text> {
         let mut symbols = Vec::with_capacity(tokens.size_hint().0.min(BATCH));
         for (index, token) in tokens.enumerate() {
+            self.take(size_of::<Symbol>())?;
             symbols.push(self.symbol(&token?, &format_args!("{name}[{index}]"))?);
             if index % BATCH == BATCH - 1 {
                 self.py.check_signals()?;
@@ -261,7 +281,10 @@ impl<'a, 'py> Codec<'a, 'py> {
                 let message = format!("{name} is NaN, which equals no token, not even itself");
                 return Err(PyValueError::new_err(message));
             }
-            None => self.new.push(token, hash),
+            None => {
+                self.take(Vocabulary::TOKEN_BYTES)?;
+                self.new.push(token, hash)
+            }
         };
         Ok(Symbol::token(self.known.len() + number))
     }
@@ -303,6 +326,7 @@ impl<'a, 'py> Codec<'a, 'py> {
 
     /// The string that symbols stand for.
     pub fn decode(&self, symbols: &[Symbol], kind: &Kind) -> PyResult<Object<'py>> {
+        make_room(24 * symbols.len(), "the result")?;
         let characters = symbols.iter().map(|symbol| symbol.as_char());
         if let Kind::Str = kind
             && let Some(text) = characters.collect::<Option<String>>()
@@ -319,8 +343,18 @@ impl<'a, 'py> Codec<'a, 'py> {
         control: &Control,
         call: impl FnOnce(Run<'_>) -> Result<T, E> + Send,
     ) -> PyResult<T> {
+        self.run_briefly(false, control, call)
+    }
+
+    /// As [`run`](Self::run), through [`Control::attempt_briefly`].
+    pub fn run_briefly<T: Send, E: Failure>(
+        &self,
+        is_brief: bool,
+        control: &Control,
+        call: impl FnOnce(Run<'_>) -> Result<T, E> + Send,
+    ) -> PyResult<T> {
         control
-            .attempt(self.py, call)?
+            .attempt_briefly(is_brief, self.py, call)?
             .map_err(|error| self.raise(error))
     }
 

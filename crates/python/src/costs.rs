@@ -62,9 +62,8 @@ impl CostTable {
     }
 
     fn check_triangle(&self, py: Python<'_>) -> PyResult<()> {
-        self.codec(py).run(&Control::default(), |run| {
-            self.table.check_triangle_with(run)
-        })
+        self.codec(py)
+            .run(&Control::default(), |run| self.table.check_triangle(run))
     }
 
     fn check_symmetry(&self, py: Python<'_>) -> PyResult<()> {
@@ -74,7 +73,7 @@ impl CostTable {
 
     fn closure<'py>(&self, py: Python<'py>) -> PyResult<Entries<Object<'py>>> {
         let codec = self.codec(py);
-        let closed = codec.run(&Control::default(), |run| self.table.closure_with(run))?;
+        let closed = codec.run(&Control::default(), |run| self.table.closure(run))?;
         entries(&closed, |&symbol| codec.token(symbol))
     }
 

@@ -11,7 +11,7 @@ use pyo3::{IntoPyObjectExt, intern};
 use crate::codec::Codec;
 use crate::control::{Control, guard};
 use crate::costs::Costs;
-use crate::error::raise;
+use crate::error::{make_room, raise};
 use crate::text::Text;
 use crate::{Matrix, Object, plain};
 
@@ -163,15 +163,13 @@ fn align<'py, T: Send>(
     costs: &Costs,
     call: impl FnOnce(Aligner<'_, crate::text::Symbol>, &Text, &Text) -> Result<T, Error> + Send,
 ) -> PyResult<T> {
-    let (py, mut codec) = (a.py(), costs.codec(a.py()));
+    let mut codec = costs.codec(a.py());
     let ([a, b], _) = codec.pair([a, b], PAIR)?;
-    let (aligner, is_brief) = (
-        Aligner::new(costs.model(&codec)?),
-        a.size() + b.size() <= SHORT_PAIR,
-    );
-    let found =
-        Control::default().attempt_briefly(is_brief, py, |run| call(aligner.run(run), &a, &b));
-    found?.map_err(|error| codec.raise(error))
+    let aligner = Aligner::new(costs.model(&codec)?);
+    let is_brief = a.size() + b.size() <= SHORT_PAIR;
+    codec.run_briefly(is_brief, &Control::default(), |run| {
+        call(aligner.run(run), &a, &b)
+    })
 }
 
 /// One cheapest script from `a` to `b`, as (operation, position in a, position in b).
@@ -212,6 +210,7 @@ pub fn alignment(a: &Object<'_>, b: &Object<'_>, costs: Costs, width: usize) -> 
     let ([a, b], _) = codec.pair([a, b], PAIR)?;
     let aligner = Aligner::new(costs.model(&codec)?);
     let script = codec.run(&Control::default(), |run| aligner.run(run).script(&a, &b))?;
+    make_room(64 * (a.size() + b.size()), "the alignment")?;
     let shown = |text: &Text| -> PyResult<Vec<String>> {
         let show = |&symbol| Ok(codec.token(symbol)?.to_string());
         text.symbols().iter().map(show).collect()
@@ -290,6 +289,7 @@ fn tuples<'py>(py: Python<'py>, script: &Script) -> PyResult<Bound<'py, PyList>>
         let new = new()?;
         Ok(shared.get_or_init(py, || new).clone_ref(py))
     };
+    make_room(144 * script.edits.len(), "the list of edits")?;
     let mut tuples = Vec::with_capacity(script.edits.len());
     for edit in &script.edits {
         tuples.push(tuple(edit)?);

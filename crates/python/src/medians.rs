@@ -15,6 +15,9 @@ use crate::kind::Kind;
 use crate::text::{Symbol, Text};
 use crate::vocabulary::Vocabulary;
 
+/// A group of no more bytes than this is solved too soon for releasing the GIL to pay.
+const BRIEF_GROUP: usize = 128;
+
 /// The value, the SOD, the lower bound, and whether it is proved optimal.
 type Found<'py> = (Object<'py>, f64, Option<f64>, bool);
 /// For each string, the position of its median and the distance from it.
@@ -59,8 +62,14 @@ impl Medians {
     fn median<'py>(&self, strings: &Object<'py>, weights: Weights) -> PyResult<Found<'py>> {
         let mut codec = self.costs.codec(strings.py());
         let group = codec.group(strings)?;
-        let found = self.run(&codec, |options| {
-            options.median(&group.texts, weights.as_deref())
+        let size: usize = group.texts.iter().map(|text| text.size() + 1).sum();
+        let is_brief = size <= BRIEF_GROUP
+            && self.costs.uniform().is_some()
+            && self.length.is_none()
+            && matches!(self.method, Method::Search | Method::Set | Method::Greedy);
+        let options = self.options(&codec)?;
+        let found = codec.run_briefly(is_brief, &self.control, |run| {
+            options.run(run).median(&group.texts, weights.as_deref())
         })?;
         decode(&codec, found, &group.kind)
     }
@@ -173,13 +182,17 @@ impl Medians {
         codec: &Codec<'_, '_>,
         call: impl FnOnce(Options<'_, Symbol>) -> Result<T, Error> + Send,
     ) -> PyResult<T> {
-        let options = Options::new()
+        let options = self.options(codec)?;
+        codec.run(&self.control, |run| call(options.run(run)))
+    }
+
+    fn options(&self, codec: &Codec<'_, '_>) -> PyResult<Options<'_, Symbol>> {
+        Ok(Options::new()
             .costs(self.costs.model(codec)?)
             .method(self.method)
             .length(self.length)
             .certify(self.certify)
-            .seed(self.seed);
-        codec.run(&self.control, |run| call(options.run(run)))
+            .seed(self.seed))
     }
 }
 

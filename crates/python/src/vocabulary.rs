@@ -30,6 +30,9 @@ impl Hash {
 }
 
 impl Vocabulary {
+    /// About the memory for a token, with what a library needs for a symbol of its alphabet.
+    pub const TOKEN_BYTES: usize = 96;
+
     pub fn empty() -> &'static Self {
         static EMPTY: Vocabulary = Vocabulary {
             tokens: Vec::new(),

@@ -2,6 +2,7 @@
 
 import collections
 import itertools
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -69,6 +70,15 @@ def test_tokens_are_compared_by_equality():
         assert sw.distance([1, 2.0, np.int64(3)] * repeats, [True, 2, 3.0] * repeats) == 0
     assert sw.distance("ab", ["a", np.str_("b")]) == 0
     assert sw.distance("a", [ord("a")]) == 1
+
+
+def test_tokens_that_differ_anywhere_are_told_apart():
+    words = ["\0" * at + "b" + "\0" * (size - at - 1) for size in range(20) for at in range(size)]
+    tokens = [*words, *("\0" * size for size in range(20)), 0, 1, -1, 2**63 - 1]
+    for extra in [[], [2**64]]:
+        strings = [[token] for token in tokens + extra]
+        copies = pickle.loads(pickle.dumps(strings))
+        assert (sw.cdist(strings, copies) == 1 - np.eye(len(strings))).all()
 
 
 def test_the_order_of_sortable_tokens_does_not_matter():

@@ -70,6 +70,12 @@ def test_bad_arguments_fail_before_any_task():
         sw.dask.consensuses(["abc"])
 
 
+def test_a_bad_group_in_a_bag_is_named_with_its_partition():
+    bag = db.from_sequence([["a"], ["b"], ["c"], []], partition_size=2)
+    with pytest.raises(ValueError, match="in partition 1 of the bag, group 1: there are no"):
+        sw.dask.medians(bag).compute(scheduler="synchronous")
+
+
 def test_results_survive_the_loss_of_a_worker(client, groups, labelled):
     strings, _ = labelled
     gram, consensuses = client.persist(

@@ -117,7 +117,7 @@ impl CostModel<Step> for Costs {
         f64::from(small.share * apart + (large.share - small.share) * self.whole_gap(large))
     }
 
-    fn check_triangle(&self) -> Result<(), edit_core::Error> {
+    fn check_triangle(&self, _: edit_core::Run<'_>) -> Result<(), edit_core::Error> {
         // A model's gap is at most 1, so gap·|b| ≤ gap·|a| + |a − b|.
         Ok(())
     }

@@ -56,13 +56,13 @@ impl OnText for Costs {
                 "a closure is written as .json"
             );
             let closure = costs
-                .closure()?
+                .closure(edit_core::Run::new())?
                 .map_symbols(|symbol| anyhow::Ok(T::show(symbol, self.symbols)))?;
             return write_file(&path, serde_json::to_string_pretty(&closure)? + "\n");
         }
         let mut writer = RecordWriter::create(&self.output, &["property", "holds", "because"])?;
         for (property, check) in [
-            ("triangle", costs.check_triangle()),
+            ("triangle", costs.check_triangle(edit_core::Run::new())),
             ("symmetry", costs.check_symmetry()),
         ] {
             let reason = match check {

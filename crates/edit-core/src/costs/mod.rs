@@ -15,7 +15,7 @@ pub(crate) use graph::Graph;
 pub use table::CostTable;
 pub use uniform::{Uniform, Unit};
 
-use crate::Error;
+use crate::{Error, Run};
 
 /// Prices edits of symbols of type `T`. Costs are finite and not negative.
 pub trait CostModel<T>: Sync {
@@ -50,8 +50,8 @@ pub trait CostModel<T>: Sync {
         None
     }
 
-    /// Succeeds if no edit is dearer than two that have the same effect.
-    fn check_triangle(&self) -> Result<(), Error> {
+    /// Succeeds if no edit is dearer than two that have the same effect. `run` may cancel it.
+    fn check_triangle(&self, _run: Run<'_>) -> Result<(), Error> {
         Err(Error::Triangle("the model does not vouch for it".into()))
     }
 

@@ -170,29 +170,13 @@ impl<T: Symbol> CostTable<T> {
         Ok(table)
     }
 
-    /// As [`CostModel::check_triangle`], which `run` may cancel.
-    pub fn check_triangle_with(&self, run: Run<'_>) -> Result<(), Error> {
-        if let Some(known) = self.triangle.get() {
-            return known.clone();
-        }
-        match self.graph().check_triangle(&|id| self.describe(id), run) {
-            cancelled @ Err(Error::Cancelled(_)) => cancelled,
-            verdict => self.triangle.get_or_init(|| verdict).clone(),
-        }
-    }
-
     /// The table in which each edit costs as little as any chain of edits with the same effect.
     /// It obeys the triangle inequality.
     ///
     /// Chains may pass through a symbol that the table does not name, which can lower the
     /// default insertion and deletion. A substitution that is no cheaper than a deletion and an
     /// insertion is not added, as it changes no distance.
-    pub fn closure(&self) -> Result<Self, Error> {
-        self.closure_with(Run::new())
-    }
-
-    /// As [`closure`](Self::closure), which `run` may cancel.
-    pub fn closure_with(&self, run: Run<'_>) -> Result<Self, Error> {
+    pub fn closure(&self, run: Run<'_>) -> Result<Self, Error> {
         let closed = self.graph().closure(run)?;
         let symbols = self.named.symbols();
         let (unnamed, nothing) = (symbols.len(), symbols.len() + 1);
@@ -343,8 +327,14 @@ impl<T: Symbol> CostModel<T> for CostTable<T> {
 
     /// Caps each substitution at a deletion plus an insertion, and counts one symbol that the
     /// table does not name. The error gives a triple that breaks the inequality.
-    fn check_triangle(&self) -> Result<(), Error> {
-        self.check_triangle_with(Run::new())
+    fn check_triangle(&self, run: Run<'_>) -> Result<(), Error> {
+        if let Some(known) = self.triangle.get() {
+            return known.clone();
+        }
+        match self.graph().check_triangle(&|id| self.describe(id), run) {
+            cancelled @ Err(Error::Cancelled(_)) => cancelled,
+            verdict => self.triangle.get_or_init(|| verdict).clone(),
+        }
     }
 
     fn check_symmetry(&self) -> Result<(), Error> {

@@ -1,7 +1,7 @@
 //! Costs that do not depend on the symbols.
 
 use super::{CostModel, checked};
-use crate::Error;
+use crate::{Error, Run};
 
 /// Levenshtein's costs: every edit costs 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -87,7 +87,7 @@ impl<T: PartialEq> CostModel<T> for Uniform {
         Some(*self)
     }
 
-    fn check_triangle(&self) -> Result<(), Error> {
+    fn check_triangle(&self, _: Run<'_>) -> Result<(), Error> {
         Ok(())
     }
 
@@ -119,7 +119,7 @@ impl<T: PartialEq> CostModel<T> for Unit {
         Some(Uniform::default())
     }
 
-    fn check_triangle(&self) -> Result<(), Error> {
+    fn check_triangle(&self, _: Run<'_>) -> Result<(), Error> {
         Ok(())
     }
 

@@ -263,9 +263,9 @@ impl CostModel<u32> for Numbered<'_> {
         Some(Box::new(IdRows { space: self, ids }))
     }
 
-    fn check_triangle(&self) -> Result<(), Error> {
-        self.verify(self.shared.model.check_triangle(), |graph, name| {
-            graph.check_triangle(name, Run::new())
+    fn check_triangle(&self, run: Run<'_>) -> Result<(), Error> {
+        self.verify(self.shared.model.check_triangle(run), |graph, name| {
+            graph.check_triangle(name, run)
         })
     }
 
@@ -279,7 +279,7 @@ trait Model: Send + Sync {
     fn substitute(&self, from: u32, to: u32) -> f64;
     fn name(&self, id: u32) -> String;
     fn uniform_prices(&self) -> Prices;
-    fn check_triangle(&self) -> Result<(), Error>;
+    fn check_triangle(&self, run: Run<'_>) -> Result<(), Error>;
     fn check_symmetry(&self) -> Result<(), Error>;
 }
 
@@ -304,8 +304,8 @@ impl<T: Symbol> Model for ById<'_, T> {
             .expect("uniform costs were checked when they were made")
     }
 
-    fn check_triangle(&self) -> Result<(), Error> {
-        self.costs.check_triangle()
+    fn check_triangle(&self, run: Run<'_>) -> Result<(), Error> {
+        self.costs.check_triangle(run)
     }
 
     fn check_symmetry(&self) -> Result<(), Error> {

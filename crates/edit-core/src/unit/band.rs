@@ -11,6 +11,7 @@ use std::ops::Range;
 use super::letter::strip_suffix;
 use super::myers::Deltas;
 use super::strip::{RISING, Record, Strip, WORD};
+use crate::limits::make_room;
 use crate::script::Trail;
 use crate::{Error, Operation, Run};
 
@@ -147,6 +148,7 @@ impl<'a> Band<'a> {
         if self.rows.len() > self.strip.height() {
             found = self.widen(estimate, usize::MAX, true)?.unwrap_or(found);
         }
+        make_room(found.0, Trail::BYTES, "edits")?;
         self.trace_edges(found.1, found.0, trail)
     }
 

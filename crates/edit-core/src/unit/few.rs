@@ -15,6 +15,7 @@ use super::spelling::bytes;
 use super::sweep::{Bits, rise};
 use super::{Priced, Tariff, on_sequences};
 use crate::grid::within;
+use crate::limits::size;
 use crate::{Cell, Error, Run, Sequence, Symbol};
 
 const LANES: usize = 16;
@@ -82,12 +83,6 @@ where
     run.add_work(out.len() as u64);
     run.advance(out.len() as u64)?;
     Ok(true)
-}
-
-/// At least the number of symbols.
-#[inline]
-fn size<S: Sequence>(string: &S) -> usize {
-    (string.as_text()).map_or_else(|| string.symbols().len(), str::len)
 }
 
 #[inline]

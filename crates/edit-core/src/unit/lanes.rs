@@ -14,6 +14,7 @@ use super::words::Words;
 use super::{Priced, Tariff, Task};
 use crate::batch::{Group, Kernel, Sorted, Tile};
 use crate::grid::check_overflow;
+use crate::limits::keeper;
 use crate::{Error, Run};
 
 /// Longer strings do better alone, where the band follows the path.
@@ -61,17 +62,15 @@ impl UnitLanes {
                     && shape_of(longest).bytes(alphabet_size, count * longest) <= GROUP_BYTES)
         });
         let mut packed: Vec<(Shape, _)> = Vec::with_capacity(groups.len());
-        let mut bytes = 0;
+        let mut may_keep = keeper(KEPT_BYTES);
         for group in &groups {
             run.check()?;
             // Only groups of one shape can be interleaved, so nearly equal ones are made equal.
             let own = shape_of(group.longest);
             let near = |shape: &Shape| own.blocks > 1 && 3 * shape.blocks <= 4 * own.blocks;
             let shape = packed.last().map(|last| last.0).filter(near).unwrap_or(own);
-            if !group.alone {
-                bytes += shape.bytes(alphabet_size, group.positions.len() * group.longest);
-            }
-            let keep = !group.alone && bytes <= KEPT_BYTES;
+            let symbols = group.positions.len() * group.longest;
+            let keep = !group.alone && may_keep(shape.bytes(alphabet_size, symbols));
             packed.push((
                 shape,
                 keep.then(|| masks(targets, group, shape, alphabet_size)),

@@ -23,6 +23,7 @@ pub(crate) use spelling::on_sequences;
 pub(crate) use tariff::Tariff;
 
 use crate::grid::within;
+use crate::limits::make_room;
 use crate::script::Trail;
 use crate::{Edit, Error, Operation, Run};
 
@@ -136,8 +137,9 @@ impl Count {
         b: &[L],
         alphabet_size: usize,
         run: Run<'_>,
-        task: impl FnOnce(&mut Band<'_>) -> R,
-    ) -> R {
+        task: impl FnOnce(&mut Band<'_>) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        make_room(a.len() + b.len(), 5, "symbols")?;
         let task = |a: &[u32], b: &[u32], size| task(&mut Band::new(a, b, size, self.replace, run));
         // A band clears a table of all letters, which may cost more than hashing those it meets.
         if alphabet_size > 256 * (a.len() + b.len()) {
@@ -258,6 +260,7 @@ fn trace<L: Letter>(
     run: Run<'_>,
 ) -> Result<Vec<Edit>, Error> {
     let (mut trail, longest) = (Trail::new(a.len(), b.len()), a.len().max(b.len()));
+    make_room(a.len().abs_diff(b.len()), Trail::BYTES, "edits")?;
     if a.is_empty() || b.is_empty() {
         return Ok(trail.finish());
     }

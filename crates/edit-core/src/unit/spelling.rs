@@ -8,6 +8,7 @@ use seq_batch::Alphabet;
 
 use super::letter::{common_prefix, strip_suffix};
 use super::{BYTES, Count, Task};
+use crate::limits::make_room;
 use crate::{Error, Run, Sequence, Symbol};
 
 /// Checking that this much text is ASCII takes as long as finding a few edits in its beginning.
@@ -38,7 +39,15 @@ where
     }
     match (bytes(a), bytes(b)) {
         (Some(a), Some(b)) => task.on(a, b, BYTES, run),
-        _ => on_differences(task, &*a.symbols(), &*b.symbols(), run),
+        _ => {
+            let decoded = |text: Option<&str>| text.map_or(0, str::len);
+            make_room(
+                decoded(a.as_text()) + decoded(b.as_text()),
+                8,
+                "bytes of text",
+            )?;
+            on_differences(task, &*a.symbols(), &*b.symbols(), run)
+        }
     }
 }
 
@@ -127,6 +136,7 @@ impl Spelt for str {
         if a.is_ascii() && b.is_ascii() {
             return task.on(a.as_bytes(), b.as_bytes(), BYTES, run);
         }
+        make_room(a.len() + b.len(), 4, "bytes of text")?;
         with_zeros(a.len() + b.len(), |points| {
             let (first, second) = points.split_at_mut(a.len());
             let ((a, a_bits), (b, b_bits)) = (decode(a, first), decode(b, second));
@@ -167,6 +177,7 @@ impl<T: Symbol> Spelt for [T] {
     }
 
     fn spell<K: Task>(task: K, a: &Self, b: &Self, run: Run<'_>) -> Result<K::Output, Error> {
+        make_room(a.len() + b.len(), 16 + 2 * size_of::<T>(), "symbols")?;
         numbered(a, b, |a, b, size| task.on(a, b, size, run))
     }
 }

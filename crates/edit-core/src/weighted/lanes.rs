@@ -19,6 +19,7 @@ use super::rows::Rows;
 use super::{Lane, Pricer, load, store};
 use crate::batch::{Group, Kernel, Sorted, Tile};
 use crate::grid::check_overflow;
+use crate::limits::keeper;
 use crate::{Error, Run, Space};
 
 /// One cell waits for the last, so this many rows are swept together.
@@ -27,8 +28,8 @@ const DEPTH: usize = 4;
 /// Longer targets would not fit the cache side by side.
 const LONGEST: usize = 1 << 12;
 
-/// The most symbols, with padding, that are kept packed between calls.
-const KEPT_SYMBOLS: usize = if cfg!(test) { 1 << 12 } else { 1 << 24 };
+/// The most memory for the targets that are kept packed between calls.
+const KEPT_BYTES: usize = if cfg!(test) { 1 << 15 } else { 1 << 28 };
 
 const MOST_LANES: usize = 64;
 
@@ -65,15 +66,12 @@ impl<E: Lane, P: Pricer<E>> WeightedLanes<E, P> {
             packed: Vec::new(),
             simd,
         };
-        let mut symbols = 0;
+        let mut may_keep = keeper(KEPT_BYTES);
         for group in &kernel.groups {
             run.check()?;
-            symbols += if group.alone {
-                0
-            } else {
-                lanes * group.longest
-            };
-            let keep = !group.alone && symbols <= KEPT_SYMBOLS;
+            // An insertion, and the symbol as the pricer holds it.
+            let bytes = size_of::<E>() + size_of::<E>().max(size_of::<P::Symbol>());
+            let keep = !group.alone && may_keep(lanes * group.longest * bytes);
             let packed = keep.then(|| kernel.pack(targets, group)).transpose()?;
             kernel.packed.push(packed);
         }

@@ -17,7 +17,7 @@ use super::rows::Rows;
 use super::scan::{Scan, stripe};
 use super::{Lane, Pricer};
 use crate::grid::within;
-use crate::limits::{WEIGHTED_SCRIPT_SYMBOLS, refuse_above};
+use crate::limits::{WEIGHTED_SCRIPT_SYMBOLS, make_room, refuse_above};
 use crate::script::Trail;
 use crate::table::{MOVES, ties};
 use crate::{Error, Operation, Run, Script};
@@ -69,6 +69,7 @@ impl<'a, E: Lane, P: Pricer<E>> Pair<'a, E, P> {
     }
 
     pub fn distance(mut self, cutoff: f64) -> Result<Option<f64>, Error> {
+        make_room(self.a.len() + self.b.len(), 2 * size_of::<E>(), "symbols")?;
         let (top, side) = self.borders()?;
         let known = self.narrow(&top, &side, self.pricer.step().count(cutoff))?;
         let distance = known.map_or_else(|| self.last_cell(&top, &side), Ok)?;
@@ -81,6 +82,11 @@ impl<'a, E: Lane, P: Pricer<E>> Pair<'a, E, P> {
             WEIGHTED_SCRIPT_SYMBOLS,
             symbols,
             "symbols in a weighted script",
+        )?;
+        make_room(
+            symbols,
+            (TILES + 4) * size_of::<E>() + Trail::BYTES,
+            "symbols",
         )?;
         let (top, side) = self.borders()?;
         self.narrow(&top, &side, f64::INFINITY)?;

@@ -8,6 +8,9 @@ use crate::grid::{Step, count_finest, finest_cost};
 /// The longest target.
 const LONGEST: usize = 48;
 
+/// The longest source, against a very short target.
+pub(crate) const LONGEST_SOURCE: usize = 1 << 18;
+
 /// A longer list of exceptions is slower to search than the model is to ask.
 const SEARCHED: usize = 8;
 
@@ -15,7 +18,11 @@ const SEARCHED: usize = 8;
 /// not a plain fraction.
 pub(crate) fn distance<T: PartialEq>(a: &[T], b: &[T], costs: &dyn CostModel<T>) -> Option<f64> {
     // Against a few columns the lanes are mostly empty, however long the source is.
-    let longest_source = if b.len() <= 12 { 1 << 18 } else { LONGEST };
+    let longest_source = if b.len() <= 12 {
+        LONGEST_SOURCE
+    } else {
+        LONGEST
+    };
     if b.len() > LONGEST || a.len() > longest_source {
         return None;
     }

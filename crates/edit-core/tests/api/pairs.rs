@@ -79,9 +79,9 @@ fn scaling_the_costs_scales_the_distance() {
 fn closed_symmetric_costs_make_a_metric() {
     let mut rng = rng(2);
     for _ in 0..300 {
-        let table = random_table(&mut rng, true).closure().unwrap();
+        let table = random_table(&mut rng, true).closure(Run::new()).unwrap();
         assert_eq!(
-            (table.check_symmetry(), table.check_triangle()),
+            (table.check_symmetry(), table.check_triangle(Run::new())),
             (Ok(()), Ok(()))
         );
         for costs in [&Unit as &dyn CostModel<char>, &table] {

@@ -1,6 +1,6 @@
 use approx::assert_relative_eq;
 use edit_core::Operation::{self, Delete, Insert, Replace};
-use edit_core::{Aligner, CostModel, CostTable, Edit, Error, Script, Unit, apply, distance};
+use edit_core::{Aligner, CostModel, CostTable, Edit, Error, Run, Script, Unit, apply, distance};
 use rand::RngExt;
 
 use crate::{Line, price, random_table, rng, uniform, word};
@@ -130,7 +130,7 @@ fn equal_symbols_need_not_be_matched_and_edits_do_not_chain() {
     );
     check("a", "", &table, 10.0, &[&[(Delete, 0, 0)]]);
     assert_eq!(
-        Aligner::new(&table.closure().unwrap()).distance("a", ""),
+        Aligner::new(&table.closure(Run::new()).unwrap()).distance("a", ""),
         Ok(2.0)
     );
 }

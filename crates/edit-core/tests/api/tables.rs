@@ -1,5 +1,5 @@
 use approx::assert_relative_eq;
-use edit_core::{Aligner, CostModel, CostTable, Error, Numbered};
+use edit_core::{Aligner, CostModel, CostTable, Error, Numbered, Run};
 
 use crate::{random_table, rng, uniform};
 
@@ -29,15 +29,15 @@ fn checks_and_closure_agree_with_brute_force() {
         let mut costs = edits(&table);
         let obeys = triples().all(|(x, y, z)| costs[x][z] <= costs[x][y] + costs[y][z] + 1e-9);
         let symmetric = triples().all(|(x, y, _)| costs[x][y] == costs[y][x]);
-        assert_eq!(table.check_triangle().is_ok(), obeys, "{table:?}");
+        assert_eq!(table.check_triangle(Run::new()).is_ok(), obeys, "{table:?}");
         assert_eq!(table.check_symmetry().is_ok(), symmetric, "{table:?}");
         broken += usize::from(!obeys);
 
         for (via, x, y) in triples() {
             costs[x][y] = costs[x][y].min(costs[x][via] + costs[via][y]);
         }
-        let closed = table.closure().unwrap();
-        assert_eq!(closed.check_triangle(), Ok(()));
+        let closed = table.closure(Run::new()).unwrap();
+        assert_eq!(closed.check_triangle(Run::new()), Ok(()));
         for (found, expected) in edits(&closed).concat().into_iter().zip(costs.concat()) {
             assert_relative_eq!(found, expected, max_relative = 1e-12);
         }
@@ -50,16 +50,19 @@ fn a_closure_of_tenths_stays_in_tenths() {
     let mut table = CostTable::default();
     table.set_substitution('a', 'b', 0.1).unwrap();
     table.set_substitution('b', 'c', 0.7).unwrap();
-    assert_eq!(table.closure().unwrap().substitute(&'a', &'c'), 0.8);
+    assert_eq!(
+        table.closure(Run::new()).unwrap().substitute(&'a', &'c'),
+        0.8
+    );
 }
 
 #[test]
 fn errors_name_the_symbols_at_fault() {
     let mut table = CostTable::default();
-    assert_eq!(table.check_triangle(), Ok(()));
+    assert_eq!(table.check_triangle(Run::new()), Ok(()));
     table.set_deletion('k', 9.0).unwrap();
     assert_eq!(
-        table.check_triangle().unwrap_err().to_string(),
+        table.check_triangle(Run::new()).unwrap_err().to_string(),
         "the costs break the triangle inequality: deleting 'k' costs 9, but replacing 'k' with \
          an unlisted symbol costs 1 and deleting an unlisted symbol costs 1"
     );
@@ -79,9 +82,9 @@ fn a_long_sparse_table_is_checked_through_its_listed_pairs() {
     for from in (0..10_000_u32).step_by(2) {
         table.set_substitution(from, from + 1, 0.25).unwrap();
     }
-    assert_eq!(table.check_triangle(), Ok(()));
+    assert_eq!(table.check_triangle(Run::new()), Ok(()));
     table.set_substitution(9_999, 0, 0.5).unwrap();
-    let message = table.check_triangle().unwrap_err().to_string();
+    let message = table.check_triangle(Run::new()).unwrap_err().to_string();
     assert!(
         message.contains("replacing 9998 with 0 costs 1"),
         "{message}"
@@ -111,12 +114,12 @@ fn a_model_that_does_not_vouch_is_checked_over_the_alphabet() {
         Numbered::new(&[1, 2, 3], &Power(2)).unwrap(),
     );
     assert_eq!(
-        (linear.check_triangle(), squared.check_symmetry()),
+        (linear.check_triangle(Run::new()), squared.check_symmetry()),
         (Ok(()), Ok(()))
     );
     assert!(
         squared
-            .check_triangle()
+            .check_triangle(Run::new())
             .unwrap_err()
             .to_string()
             .contains("replacing 1 with 3 costs 4")
@@ -192,11 +195,11 @@ fn a_cancelled_check_or_closure_leaves_no_verdict() {
 
     let mut table = CostTable::default();
     table.set_substitution('0', 'O', 0.5).unwrap();
-    let run = edit_core::Run::new().observer(&Stop);
-    assert!(matches!(table.closure_with(run), Err(Error::Cancelled(_))));
+    let run = Run::new().observer(&Stop);
+    assert!(matches!(table.closure(run), Err(Error::Cancelled(_))));
     assert!(matches!(
-        table.check_triangle_with(run),
+        table.check_triangle(run),
         Err(Error::Cancelled(_))
     ));
-    assert_eq!(table.check_triangle(), Ok(()));
+    assert_eq!(table.check_triangle(Run::new()), Ok(()));
 }

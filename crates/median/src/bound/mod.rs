@@ -41,15 +41,16 @@ impl<T: Symbol + Ord> Options<'_, T> {
     }
 }
 
-/// Succeeds if the bound holds in `space`.
-pub(crate) fn check_metric(space: &impl Space) -> Result<(), Error> {
-    space.costs().check_symmetry()?;
-    Ok(space.costs().check_triangle()?)
+/// Succeeds if the bound holds under the problem's costs.
+pub(crate) fn check_metric<P: Space>(problem: &Problem<'_, P>) -> Result<(), Error> {
+    let costs = problem.space.costs();
+    costs.check_symmetry()?;
+    Ok(costs.check_triangle(problem.run)?)
 }
 
 /// The bound for a problem, rounded up.
 pub(crate) fn lower_bound<P: Kind>(problem: &Problem<'_, P>) -> Result<f64, Error> {
-    check_metric(problem.space)?;
+    check_metric(problem)?;
     let Problem { space, run, .. } = *problem;
     let count = problem.strings.len();
     let blocks = count.div_ceil(BLOCK);

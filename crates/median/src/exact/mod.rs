@@ -76,7 +76,7 @@ pub(crate) fn median(problem: &Problem<'_, Numbered<'_>>) -> Found<u32> {
     )?;
     let known = search::median(problem, None)?;
     let margin = finite(known.1)? * TOLERANCE;
-    let is_metric = bound::check_metric(problem.space).is_ok();
+    let is_metric = bound::check_metric(problem).is_ok();
     if is_metric && bound::lower_bound(problem)? >= known.1 - margin {
         return Ok(known);
     }

@@ -106,7 +106,7 @@ impl<'a, T: Symbol> Options<'a, T> {
     where
         S: Sequence<Symbol = T> + ?Sized,
     {
-        self.costs.check_triangle()?;
+        self.costs.check_triangle(self.settings.run)?;
         let mut alphabet = Alphabet::default();
         let ids = alphabet.encode_all([from, to]);
         let space = Numbered::new(alphabet.symbols(), self.costs)?;
@@ -126,7 +126,7 @@ impl<'a, T: Clone + PartialEq + Send + Sync> Options<'a, T> {
         from: &[T],
         to: &[T],
     ) -> Result<MeanPath<'a, T, Vec<T>>, Error> {
-        self.costs.check_triangle()?;
+        self.costs.check_triangle(self.settings.run)?;
         let script = Modelled::new(self.costs).script(from, to, self.settings.run)?;
         Ok(MeanPath::new(from, to, &script, self.costs))
     }

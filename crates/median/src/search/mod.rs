@@ -159,14 +159,14 @@ pub(crate) fn median<P: Searchable>(
 fn by_majority<P: Searchable>(problem: &Problem<'_, P>) -> Option<Found<P::Symbol>> {
     let half = problem.weights.iter().sum::<f64>() / 2.0;
     let index = problem.weights.iter().position(|&weight| weight >= half)?;
-    bound::check_metric(problem.space).ok()?;
+    bound::check_metric(problem).ok()?;
     let string = problem.strings[index];
     Some(problem.sod(string).map(|sod| (string.to_vec(), sod)))
 }
 
 /// The SOD at which the search can end, since none is lower.
 fn floor<P: Searchable>(problem: &Problem<'_, P>, distances: &Array2<f64>) -> Result<f64, Error> {
-    if bound::check_metric(problem.space).is_err() {
+    if bound::check_metric(problem).is_err() {
         return Ok(0.0);
     }
     let bound = bound::from_distances(distances.view(), &problem.weights, problem.run)?;

@@ -56,7 +56,7 @@ fn better(best: (usize, f64), other: (usize, f64)) -> (usize, f64) {
 fn by_elimination<P: Searchable>(problem: &Problem<'_, P>) -> Result<(usize, f64), Error> {
     let (costs, run, count) = (problem.space.costs(), problem.run, problem.strings.len());
     let symmetric = costs.check_symmetry().is_ok();
-    let metric = symmetric && costs.check_triangle().is_ok();
+    let metric = symmetric && costs.check_triangle(run).is_ok();
     // A string's SOD is its `known` part plus its distances to the `open` strings.
     let mut open: Vec<usize> = (0..count).collect();
     let mut known = vec![0.0; count];

@@ -106,7 +106,7 @@ impl CostModel<f64> for Numbers {
         (from - to).abs()
     }
 
-    fn check_triangle(&self) -> Result<(), Error> {
+    fn check_triangle(&self, _: edit_core::Run<'_>) -> Result<(), Error> {
         Ok(())
     }
 

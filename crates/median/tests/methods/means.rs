@@ -13,7 +13,7 @@ fn a_mean_lies_between_its_strings() {
         let models: [&dyn CostModel<char>; 3] = [
             &Unit,
             &Uniform::new(0.5, 2.0, 7.0).unwrap(),
-            &inputs.table(false).closure().unwrap(),
+            &inputs.table(false).closure(edit_core::Run::new()).unwrap(),
         ];
         let costs = models[case % 3];
         let (x, y) = (inputs.string_up_to(14), inputs.string_up_to(14));

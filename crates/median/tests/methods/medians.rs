@@ -21,7 +21,7 @@ fn bound_exact_search_and_set_come_in_order() {
         let table = match case % 7 {
             0 | 1 => CostTable::default(),
             2 => CostTable::new(Uniform::new(3.0, 3.0, 2.0).unwrap()),
-            3 | 4 => inputs.table(true).closure().unwrap(),
+            3 | 4 => inputs.table(true).closure(edit_core::Run::new()).unwrap(),
             5 => CostTable::new(Uniform::new(0.5, 2.0, 1.0).unwrap()),
             _ => inputs.table(false),
         };

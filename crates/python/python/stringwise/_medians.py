@@ -1,6 +1,6 @@
 """Median strings and k-medians."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Generic
 
@@ -39,6 +39,19 @@ class Median(Generic[S]):
     """Whether it is proved to have the least SOD. False means not known."""
 
 
+class _Draft(Generic[S]):
+    """Becomes a `Median`, whose frozen fields take as long to set as a few words take to solve."""
+
+    __slots__ = Median.__slots__
+
+    def __init__(self, found: tuple[S, float, float | None, bool]) -> None:
+        self.value, self.sod, self.lower_bound, self.optimal = found
+        self.__class__ = Median  # type: ignore[assignment]
+
+
+_median: Callable[[Any], Median[Any]] = _Draft  # type: ignore[assignment]
+
+
 def median(
     strings: Iterable[S],
     *,
@@ -58,9 +71,12 @@ def median(
     >>> sw.median(["stringwse", "stingwise", "strinqwise"], certify=True)
     Median(value='stringwise', sod=3.0, lower_bound=3.0, optimal=True)
     """
-    length, seed = optional_count("length", length), checked_seed(seed)
-    options = _native.Medians(costs, control(threads), method, length, certify, seed)
-    return Median(*options.median(strings, weight_list(weights)))
+    # The defaults need no checks, which would be much of the time for a few words.
+    if length is not None or type(seed) is not int or seed:
+        length, seed = optional_count("length", length), checked_seed(seed)
+    run = EVERY_CORE if threads is None else control(threads)
+    options = _native.Medians(costs, run, method, length, certify, seed)
+    return _median(options.median(strings, None if weights is None else weight_list(weights)))
 
 
 def medians(
@@ -82,7 +98,7 @@ def medians(
     """
     length, seed = optional_count("length", length), checked_seed(seed)
     options = _native.Medians(costs, control(threads, progress), method, length, certify, seed)
-    return [Median(*found) for found in options.medians(groups, weight_lists(weights))]
+    return list(map(_median, options.medians(groups, weight_lists(weights))))
 
 
 def sod(

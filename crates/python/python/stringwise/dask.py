@@ -29,6 +29,7 @@ from . import _consensus, _distances, _medians, _native
 from ._arguments import Strings, Weights, count, weight_lists
 from ._consensus import ConsensusModel
 from ._costs import Costs
+from ._errors import LimitError
 from ._kernel import Kernel
 
 __all__ = ["cdist", "consensuses", "gram", "medians"]
@@ -87,7 +88,7 @@ def medians(
     solve: Callable[..., Any] = partial(_medians.medians, **options)
     solve([])  # Bad options fail here and now, not on a worker.
     weighted = _weighted(groups, weights, partition_size, allow_empty=False)
-    return weighted.map_partitions(partial(_unzipped, solve))
+    return weighted.map_partitions(partial(_partition, solve), _numbers(weighted))
 
 
 def consensuses(
@@ -109,7 +110,7 @@ def consensuses(
         first = weighted.reduction(_first, _first_of_parts)
         shared = first.apply(partial(_learn, length=length))
     solve = partial(_consensus.consensuses, length=length, threads=1)
-    return weighted.map_partitions(partial(_unzipped, solve), model=shared)
+    return weighted.map_partitions(partial(_partition, solve), _numbers(weighted), model=shared)
 
 
 def _matrix(
@@ -179,6 +180,22 @@ def _size(name: str, value: int) -> int:
 
 def _pair(group: Strings, weights: Weights) -> _Weighted:
     return group, weights
+
+
+def _numbers(bag: db.Bag) -> db.Bag:
+    """A bag in which each partition holds its own number."""
+    return db.from_sequence(range(bag.npartitions), partition_size=1)
+
+
+def _partition(
+    call: Callable[..., Any], part: Iterable[_Weighted], number: list[int], **options: Any
+) -> Any:
+    try:
+        return _unzipped(call, part, **options)
+    except (TypeError, ValueError, LimitError) as error:
+        # A lazy bag does not know how many groups its earlier partitions hold.
+        error.args = (f"in partition {number[0]} of the bag, {error}",)
+        raise
 
 
 def _unzipped(call: Callable[..., Any], part: Iterable[_Weighted], **options: Any) -> Any:

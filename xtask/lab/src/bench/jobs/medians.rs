@@ -131,7 +131,7 @@ impl CostModel<char> for ChainCode {
         f64::from(turn.min(8 - turn))
     }
 
-    fn check_triangle(&self) -> Result<(), edit_core::Error> {
+    fn check_triangle(&self, _: edit_core::Run<'_>) -> Result<(), edit_core::Error> {
         Ok(())
     }
 
