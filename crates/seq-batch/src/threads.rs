@@ -11,6 +11,9 @@ use crate::Run;
 use crate::memory::Awaited;
 
 const POLL: Duration = Duration::from_millis(20);
+/// A thread takes several items at once only while it has this many such shares left.
+const SHARES_A_THREAD: usize = 128;
+const MOST_AT_ONCE: usize = 32;
 
 /// The threads that a request comes to, where 0 asks for all.
 pub(crate) fn count(requested: usize) -> usize {
@@ -35,16 +38,27 @@ pub(crate) fn map<T, W, R: Send, E: Send>(
 ) -> Result<Vec<R>, E> {
     let queue = Mutex::new(Some(items.fuse().enumerate()));
     let finished = Mutex::new(Vec::new());
-    let next = || lock(&queue).as_mut()?.next();
+    let shares = SHARES_A_THREAD * run.thread_count();
+    // Of very many items, each may be less work than taking the lock.
+    let take = |taken: &mut Vec<_>| {
+        if let Some(items) = &mut *lock(&queue) {
+            let count = (items.size_hint().0 / shares).clamp(1, MOST_AT_ONCE);
+            taken.extend(items.take(count));
+        }
+        !taken.is_empty()
+    };
     broadcast(run, &|| {
-        let mut own_scratch = None;
-        let mut results = Vec::new();
-        while let Some((index, item)) = next() {
-            let result = task(own_scratch.get_or_insert_with(&scratch), item);
-            if result.is_err() {
-                *lock(&queue) = None;
+        let (mut own_scratch, mut taken, mut results) = (None, Vec::new(), Vec::new());
+        while take(&mut taken) {
+            for (index, item) in taken.drain(..) {
+                let result = task(own_scratch.get_or_insert_with(&scratch), item);
+                let failed = result.is_err();
+                results.push((index, result));
+                if failed {
+                    *lock(&queue) = None;
+                    break;
+                }
             }
-            results.push((index, result));
         }
         lock(&finished).append(&mut results);
     });

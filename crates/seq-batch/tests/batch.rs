@@ -79,6 +79,8 @@ fn nested_maps_keep_their_order() {
         let table = run.map(0..50, |i| run.map(0..i, |j| Ok::<_, Cancelled>(i * j)));
         let expected: Vec<Vec<_>> = (0..50).map(|i| (0..i).map(|j| i * j).collect()).collect();
         assert_eq!(table, Ok(expected));
+        let many = run.map(0..100_000, Ok::<_, Cancelled>);
+        assert_eq!(many, Ok(Vec::from_iter(0..100_000)));
     }
 }
 
@@ -92,7 +94,9 @@ fn the_earliest_error_wins() {
         }
     }
     let task = |i| if i >= 40 { Err(Failed(Some(i))) } else { Ok(i) };
-    assert_eq!(Run::new().map(0..100, task), Err(Failed(Some(40))));
+    for count in [100, 100_000] {
+        assert_eq!(Run::new().map(0..count, task), Err(Failed(Some(40))));
+    }
 }
 
 #[test]
