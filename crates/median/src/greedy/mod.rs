@@ -15,7 +15,8 @@
 //! The published algorithm computes a new row for every symbol of the alphabet. But a new row's
 //! minimum comes from the few cells near the old minimum, so here those cells vote, and only the
 //! winner's row is computed. And no longer prefix has a SOD below the sum of the minima, so the
-//! variant ends once that reaches its best. The results are the same.
+//! variant ends once that reaches its best. It also ends once the differences in length alone cost
+//! more than its best, since from there they only grow. The results are the same.
 //!
 //! For n strings of length m it takes O(nm²) time, with one string in each vector lane, and O(nm)
 //! memory.
@@ -32,6 +33,7 @@ use self::ballot::Ballot;
 use self::prices::Prices;
 use self::rows::{Cell, Rows};
 use crate::Error;
+use crate::grain::TOLERANCE;
 use crate::problem::{Found, Problem};
 
 /// The most cells: the length of the longest string times the total length.
@@ -74,14 +76,24 @@ fn grow<C: Cell>(
 ) -> Result<Vec<u32>, Error> {
     let mut rows = Rows::<C>::new(&problem.strings, prices, problem.run);
     let mut ballot = Ballot::new(prices);
+    let [cheapest_insert, cheapest_delete] = [&prices.insertions, &prices.deletions]
+        .map(|costs| costs.iter().copied().reduce(f64::min).unwrap_or(0.0));
     let mut string = Vec::new();
     let (mut kept, mut kept_sod) = (0, f64::INFINITY);
     loop {
-        let (mut sod, mut floor) = (0.0, 0.0);
+        let (mut sod, mut floor, mut by_length) = (0.0, 0.0, 0.0);
         for row in rows.summaries() {
             let weight = problem.weights[row.string];
             sod += weight * row.last;
             floor += weight * row.least;
+            let surplus = string
+                .len()
+                .saturating_sub(problem.strings[row.string].len());
+            let lack = problem.strings[row.string]
+                .len()
+                .saturating_sub(string.len());
+            by_length +=
+                weight * (surplus as f64 * cheapest_delete + lack as f64 * cheapest_insert);
             ballot.cast(weight, &row.near);
         }
         let keep = sod < kept_sod || (ending == Ending::FirstRise && sod == kept_sod);
@@ -90,7 +102,10 @@ fn grow<C: Cell>(
         }
         let go_on = match ending {
             Ending::FirstRise => keep,
-            Ending::BestPrefix => floor < kept_sod && (keep || string.len() < longest),
+            Ending::BestPrefix => {
+                let hopeless = floor >= kept_sod || by_length > kept_sod * (1.0 + TOLERANCE);
+                !hopeless && (keep || string.len() < longest)
+            }
         };
         if !go_on || string.len() == 2 * longest {
             string.truncate(kept);

@@ -109,6 +109,8 @@ fn every_lane_type_and_level_follows_the_textbook() {
 fn unit_costs_and_large_alphabets_follow_the_textbook() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(4);
     check(&copies(35, 40, 4, &mut rng), 4, &Unit);
+    let with_giant = [copies(6, 8, 4, &mut rng), copies(1, 200, 4, &mut rng)];
+    check(&with_giant.concat(), 4, &Unit);
     let table = table(1.0, &mut rng);
     check(&copies(4, 6, 600, &mut rng), 600, &table);
     check(&copies(3, 3, 70_000, &mut rng), 70_000, &Unit);
