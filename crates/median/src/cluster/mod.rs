@@ -23,6 +23,7 @@ use crate::{Error, Options, roulette};
 
 /// A start ends when a round lowers its cost by less than this share.
 const START_TOLERANCE: f64 = 0.01;
+const MOST_STARTS: usize = 10_000;
 /// By default, the sample has this many strings for each cluster,
 const SAMPLE_PER_CLUSTER: usize = 40;
 /// and this many more.
@@ -48,7 +49,7 @@ impl KMedians {
         }
     }
 
-    /// Sets the number of seeded starts.
+    /// Sets the number of seeded starts, which is at most 10,000.
     #[must_use]
     pub fn starts(self, starts: usize) -> Self {
         Self { starts, ..self }
@@ -68,6 +69,12 @@ impl KMedians {
     }
 
     fn check(self, settings: &Settings<'_>) -> Result<(), Error> {
+        if self.starts > MOST_STARTS {
+            return Err(Error::Limit(format!(
+                "{} starts are more than the limit of {MOST_STARTS}",
+                self.starts
+            )));
+        }
         let fault = if self.k == 0 {
             "the number of clusters is 0; it must be at least 1"
         } else if self.starts == 0 {

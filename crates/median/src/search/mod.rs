@@ -4,7 +4,8 @@
 //! ([`unit`](mod@unit), [`weighted`]). [`descent`] makes many of the edits at once, until none
 //! helps, and then walks by edits that change nothing, in case one opens up a gain. A small
 //! problem, where passes cost next to nothing, is searched from many starts: all at once under unit
-//! costs ([`SmallProblem`]), and otherwise in turn ([`restarts`]).
+//! costs ([`SmallProblem`]), and otherwise in turn ([`restarts`]). Long strings are first searched
+//! in [`windows`].
 
 mod descent;
 mod limits;
@@ -16,6 +17,7 @@ mod tally;
 mod tests;
 mod unit;
 mod weighted;
+mod windows;
 
 use edit_core::{Modelled, Numbered, Space};
 use ndarray::Array2;
@@ -37,6 +39,9 @@ const SAMPLE_SIZE: usize = 256;
 const FEW: usize = 8;
 /// How many rounds of edits that change nothing may go by without a gain.
 const PATIENCE: usize = 4;
+/// If descending from joined windows gains more than this share, the cuts were poor, so the whole
+/// string is searched in full.
+const SEAMS: f64 = 0.002;
 /// A cell has a lane for each string of a pack: three bits each, or a cost and a price.
 const UNIT_CELL_BYTES: usize = 3;
 const WEIGHTED_CELL_BYTES: usize = 128;
@@ -61,6 +66,14 @@ pub(crate) trait Searchable: Kind {
 
     /// The result of a search made for small problems, if one suits.
     fn search_small(_problem: &Problem<'_, Self>) -> Option<Found<Self::Symbol>> {
+        None
+    }
+
+    /// A string that is no worse than `guide`, found window by window, if the strings are long.
+    fn by_windows(
+        _problem: &Problem<'_, Self>,
+        _guide: &[Self::Symbol],
+    ) -> Option<Found<Self::Symbol>> {
         None
     }
 
@@ -100,6 +113,10 @@ impl Searchable for Numbered<'_> {
         Some(SmallProblem::new(problem, unit_scale(problem)?)?.search())
     }
 
+    fn by_windows(problem: &Problem<'_, Self>, guide: &[u32]) -> Option<Found<u32>> {
+        windows::joined_medians(problem, guide)
+    }
+
     fn sod_bounds(&self, strings: &[&[u32]], weights: &[f64]) -> Option<Vec<f64>> {
         set::grams::sod_bounds(self, strings, weights)
     }
@@ -122,13 +139,14 @@ pub(crate) fn median<P: Searchable>(
     {
         return found;
     }
+    check_memory(P::scorer_bytes(problem))?;
     let count = problem.strings.len();
     if count > MOST_FOR_SET_MEDIAN
         && let Some(sample) = roulette::sample(problem, SAMPLE_SIZE, &mut problem.rng())
     {
-        return search(
+        return from_input(
             problem,
-            sample.strings[set::median(&sample)?.0].to_vec(),
+            sample.strings[set::median(&sample)?.0],
             length,
             None,
         );
@@ -145,13 +163,27 @@ pub(crate) fn median<P: Searchable>(
     let start = problem.strings[index];
     let start_fits = length.is_none_or(|length| length == start.len());
     if !(start_fits && floor.is_some_and(|floor| sod <= floor)) {
-        let found = search(problem, start.to_vec(), length, floor)?;
+        let found = from_input(problem, start, length, floor)?;
         // Sums in another order may round the other way, so a hair's gain is none.
         if !start_fits || found.1 < sod * (1.0 - TOLERANCE) {
             return Ok(found);
         }
     }
     Ok((start.to_vec(), sod))
+}
+
+/// Searches from one of the strings, by windows first if they are long.
+fn from_input<P: Searchable>(
+    problem: &Problem<'_, P>,
+    input: &[P::Symbol],
+    length: Option<usize>,
+    floor: Option<f64>,
+) -> Found<P::Symbol> {
+    let (start, expected) = match P::by_windows(problem, input).transpose()? {
+        Some((joined, sod)) => (joined, sod * (1.0 - SEAMS)),
+        None => (input.to_vec(), f64::INFINITY),
+    };
+    search(problem, start, length, floor, expected)
 }
 
 /// Under a metric, a string with half of the weight is a median: a step away from it gains no more
@@ -180,22 +212,24 @@ pub(crate) fn improve<P: Searchable>(
     length: Option<usize>,
 ) -> Found<P::Symbol> {
     check_limits(problem, length)?;
-    search(problem, start, length, None)
+    search(problem, start, length, None, f64::INFINITY)
 }
 
 /// Searches from `start`. Given a `floor` that no SOD is below, a small problem restarts too.
+/// The walk over plateaus is made only if descending leads below `expected`.
 fn search<P: Searchable>(
     problem: &Problem<'_, P>,
     start: Vec<P::Symbol>,
     length: Option<usize>,
     floor: Option<f64>,
+    expected: f64,
 ) -> Found<P::Symbol> {
     let _memory = reserve(problem)?;
     let mut scorer = P::scorer(problem, length.is_some());
     let has_plateaus = scorer.negligible_gain().is_none();
     let mut descent = Descent::new(&mut *scorer, length);
     let mut best = descent.descend(start)?;
-    if has_plateaus {
+    if has_plateaus && (best.cost < expected || length.is_some()) {
         let mut rng = problem.rng();
         best = descent.wander(best, PATIENCE, floor.unwrap_or(0.0), &mut rng)?;
         if let Some(floor) = floor {

@@ -31,6 +31,17 @@ pub(crate) enum Change<T> {
     Delete,
 }
 
+impl<T> Change<T> {
+    /// Puts `symbol` in the place of another, or in a gap.
+    pub fn putting(symbol: T, replaces: bool) -> Self {
+        if replaces {
+            Self::Replace(symbol)
+        } else {
+            Self::Insert(symbol)
+        }
+    }
+}
+
 /// An edit, and the change in cost if it alone is made.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Move<T> {

@@ -22,7 +22,9 @@ pub(super) const LANES: usize = 8;
 const SHORT: usize = 256;
 /// The most threads that one group can use.
 pub(super) const MOST_SHARES: usize = 8;
-/// The most bytes of forward columns that are kept without checkpoints.
+/// Past this many bytes of forward columns, computing them twice is quicker than keeping them.
+const CACHED_BYTES: usize = 1 << 20;
+/// The most bytes of forward columns that are kept at once.
 pub(super) const BLOCK_BYTES: usize = if cfg!(test) { 1 << 14 } else { 1 << 24 };
 /// A block has at least this many columns, however tall they are.
 const FEWEST_COLUMNS: usize = if cfg!(test) { 4 } else { 24 };
@@ -203,7 +205,9 @@ pub(super) fn sweep<T>(
     let mut band = Band::new(pack, length, pack.distances.as_ref(), limits, SPARE_REACH);
     loop {
         let column_bytes = passes.begin(band);
-        let block = (BLOCK_BYTES / column_bytes).max(FEWEST_COLUMNS);
+        // With blocks of the square root, one level of checkpoints is enough.
+        let block = (CACHED_BYTES / column_bytes).max(length.isqrt() + 1);
+        let block = block.min(BLOCK_BYTES / column_bytes).max(FEWEST_COLUMNS);
         // A block of columns, and checkpoints of about twice that.
         check_memory(column_bytes * (length + 1).min(3 * block))?;
         let mut walk = Walk {

@@ -78,41 +78,32 @@ impl Tally {
             let position = slot / 2;
             let present = (slot % 2 == 1).then(|| scored.string[position]);
             let (any_symbol, deletion) = (row[self.symbols], row[self.symbols + 1]);
-            let gains = if self.symbols > 0 {
-                &mut row[..self.symbols]
-            } else {
-                &mut sums[..]
-            };
-            let votes = self.votes.get(slot).map_or(&[][..], Vec::as_slice);
-            votes
-                .iter()
-                .for_each(|&(symbol, gain)| gains[symbol as usize] += gain);
-            if let Some(present) = present {
-                gains[present as usize] = f64::NEG_INFINITY;
-            }
             // Of equally good symbols, the first after a point that moves with slot and pass wins.
-            let turn = (tie_break ^ slot as u32).wrapping_mul(0x9E37_79B9);
-            let first = ((u64::from(turn) * alphabet_size as u64) >> 32) as u32;
+            let first = || {
+                let turn = (tie_break ^ slot as u32).wrapping_mul(0x9E37_79B9);
+                ((u64::from(turn) * alphabet_size as u64) >> 32) as u32
+            };
             let best = if self.symbols == 0 {
-                let voted = votes
-                    .iter()
-                    .map(|vote| vote.0)
-                    .chain((alphabet_size > 0).then_some(first));
-                let best = best_of(
-                    voted.clone().map(|symbol| (symbol, gains[symbol as usize])),
-                    first,
-                );
-                voted
-                    .chain(present)
-                    .for_each(|symbol| gains[symbol as usize] = 0.0);
-                best
-            } else if gains
-                .iter()
-                .fold(false, |any, gain| any | (gain + any_symbol >= least_gain))
-            {
-                best_of((0..).zip(gains.iter().copied()), first)
+                best_voted(&self.votes[slot], &mut sums, present, first())
             } else {
-                None
+                let gains = (0..).zip(row[..self.symbols].iter().copied());
+                let absent = present.unwrap_or(u32::MAX);
+                let others = gains.map(|(symbol, gain)| {
+                    (
+                        symbol,
+                        if symbol == absent {
+                            f64::NEG_INFINITY
+                        } else {
+                            gain
+                        },
+                    )
+                });
+                let is_enough = |any, (_, gain)| any | (gain + any_symbol >= least_gain);
+                if others.clone().fold(false, is_enough) {
+                    best_of(others, first())
+                } else {
+                    None
+                }
             };
             let mut push = |change, gain: f64| {
                 if gain >= least_gain {
@@ -125,18 +116,34 @@ impl Tally {
                 }
             };
             if let Some((symbol, gain)) = best {
-                let change = if present.is_some() {
-                    Change::Replace(symbol)
-                } else {
-                    Change::Insert(symbol)
-                };
-                push(change, gain + any_symbol);
+                push(
+                    Change::putting(symbol, present.is_some()),
+                    gain + any_symbol,
+                );
             }
             if present.is_some() {
                 push(Change::Delete, deletion);
             }
         }
     }
+}
+
+/// The best symbol but `present`, by its `votes`. `sums` has a 0 for each symbol, and keeps it.
+fn best_voted(
+    votes: &[(u32, f64)],
+    sums: &mut [f64],
+    present: Option<u32>,
+    first: u32,
+) -> Option<(u32, f64)> {
+    for &(symbol, gain) in votes {
+        sums[symbol as usize] += gain;
+    }
+    let voted = votes.iter().map(|vote| vote.0);
+    let tried = voted.clone().chain((!sums.is_empty()).then_some(first));
+    let others = tried.filter(|&symbol| Some(symbol) != present);
+    let best = best_of(others.map(|symbol| (symbol, sums[symbol as usize])), first);
+    voted.for_each(|symbol| sums[symbol as usize] = 0.0);
+    best
 }
 
 /// How gains become moves: a move's delta is `scale * (base - gain)`.

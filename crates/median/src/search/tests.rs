@@ -314,6 +314,30 @@ fn the_swarm_ends_where_no_edit_helps_at_every_level() {
 }
 
 #[test]
+fn windows_improve_on_their_guide_and_the_search_finishes_their_work() {
+    let models: [&dyn CostModel<u32>; 2] = [&Unit, &Arbitrary];
+    for (seed, costs) in (0..4).zip(models.into_iter().cycle()) {
+        let case = Case::new(seed, 650, 4, 3 + seed as usize / 2);
+        let space = Numbered::new(&case.symbols, costs).unwrap();
+        let mut problem = case.problem(&space, SimdLevel::default());
+        let guide = &case.strings[0];
+        let (joined, bound) = Numbered::by_windows(&problem, guide).unwrap().unwrap();
+        assert!(case.sod(&joined, costs) <= bound && bound < case.sod(guide, costs));
+
+        let (found, sod) = super::from_input(&problem, guide, None, None).unwrap();
+        assert_eq!(sod, case.sod(&found, costs));
+        for (by_symbol, deletion) in case.deltas(&found, costs) {
+            assert!(by_symbol.iter().all(|&delta| delta >= 0.0) && deletion >= 0.0);
+        }
+        problem.run = Run::new().threads(1);
+        assert_eq!(
+            super::from_input(&problem, guide, None, None),
+            Ok((found, sod))
+        );
+    }
+}
+
+#[test]
 fn a_majority_settles_it_only_under_a_metric() {
     let (strings, weights) = (["a", "b", "c"], Some(&[2.0, 1.0, 1.0][..]));
     let found = Options::new().median(&strings, weights).unwrap();

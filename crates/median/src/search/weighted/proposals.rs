@@ -212,11 +212,7 @@ impl<T: Clone + PartialEq + Send + Sync> Scorer<T> for ProposalScorer<'_, T> {
             let position = slot / 2;
             let present = (slot % 2 == 1).then(|| &candidate[position]);
             if let Some((symbol, delta)) = self.best_symbol(&offers, present) {
-                let change = if present.is_some() {
-                    Change::Replace(symbol)
-                } else {
-                    Change::Insert(symbol)
-                };
+                let change = Change::putting(symbol, present.is_some());
                 scored.moves.push(Move {
                     position,
                     change,
