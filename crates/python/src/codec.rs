@@ -17,6 +17,9 @@ use crate::vocabulary::{Hash, Vocabulary};
 /// Tokens to read between looks for Ctrl-C.
 const BATCH: usize = 1 << 16;
 
+/// What a library takes for each symbol as it numbers and sorts strings, before its own checks.
+const NUMBERED_BYTES: usize = 16;
+
 /// Strings, and the type of a result made from them.
 #[derive(Default)]
 pub struct Strings {
@@ -96,12 +99,12 @@ impl<'a, 'py> Codec<'a, 'py> {
     /// One string. Errors call it `name`.
     #[inline]
     pub fn string(&mut self, object: &Object<'py>, name: &dyn Display) -> PyResult<(Text, Kind)> {
-        if let Some(text) = self.plain_text(object)
-            && let Ok(text) = text.try_into()
-        {
-            return Ok((Text::Characters(text), Kind::Str));
-        }
-        self.any_string(object, name)
+        let (text, kind) = match self.plain_text(object).map(TryInto::try_into) {
+            Some(Ok(text)) => (Text::Characters(text), Kind::Str),
+            _ => self.any_string(object, name)?,
+        };
+        make_room(NUMBERED_BYTES * text.size(), "the strings")?;
+        Ok((text, kind))
     }
 
     /// The usual string: a `str`, in a call without bytes.
@@ -172,6 +175,8 @@ impl<'a, 'py> Codec<'a, 'py> {
                 self.py.check_signals()?;
             }
         }
+        let symbols: usize = strings.texts.iter().map(Text::size).sum();
+        make_room(NUMBERED_BYTES * symbols, "the strings")?;
         Ok(strings)
     }
 

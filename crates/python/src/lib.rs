@@ -28,6 +28,7 @@ type Matrix<'py> = Bound<'py, numpy::PyArray2<f64>>;
 #[pymodule]
 mod _native {
     use pyo3::prelude::*;
+    use pyo3::types::PyList;
 
     use crate::Object;
     use crate::codec::Codec;
@@ -53,8 +54,9 @@ mod _native {
 
     /// The items of a collection, refusing what only looks like one.
     #[pyfunction]
-    fn items<'py>(collection: &Object<'py>, name: &str) -> PyResult<Vec<Object<'py>>> {
-        crate::kind::items(collection, &name)?.collect()
+    fn items<'py>(collection: &Object<'py>, name: &str) -> PyResult<Object<'py>> {
+        let list = collection.py().get_type::<PyList>();
+        list.call1((crate::kind::items(collection, &name)?,))
     }
 
     /// Raises what any call would raise for these strings.

@@ -322,12 +322,17 @@ pub fn weigh<'a>(
 /// The library yields a path lazily; a list of it grows as the square of the strings' length.
 fn refuse_long_path(steps: usize, length: usize) -> Result<(), Error> {
     const MOST_SYMBOLS: usize = 1 << 28;
-    if steps.saturating_mul(length) <= MOST_SYMBOLS {
+    let symbols = steps.saturating_mul(length);
+    let past = if symbols > MOST_SYMBOLS {
+        format!("the limit of {MOST_SYMBOLS} symbols")
+    } else if !seq_batch::fits_in_memory(2 * size_of::<Symbol>() * symbols) {
+        "there is memory for".into()
+    } else {
         return Ok(());
-    }
+    };
     Err(Error::Limit(format!(
-        "{steps} means of about {length} symbols are more than the limit of {MOST_SYMBOLS} \
-         symbols; ask weighted_mean for those you need"
+        "{steps} means of about {length} symbols are more than {past}; \
+         ask weighted_mean for those you need"
     )))
 }
 
