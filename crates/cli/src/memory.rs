@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use seq_batch::Run;
 use sysinfo::System;
 
 /// What working on a string takes beyond its text: its own fields, the allocator's and a library's.
@@ -10,6 +11,8 @@ const PER_STRING: u64 = 144;
 const ALWAYS_FITS: u64 = 16 << 20;
 /// Each byte of text becomes a four-byte id, which the libraries copy once or twice.
 const PER_TEXT_BYTE: u64 = 12;
+/// The addresses that a thread's stack and allocator arena take.
+const PER_THREAD: u64 = 66 << 20;
 
 /// Work that needs more memory than there is.
 #[derive(Debug, thiserror::Error)]
@@ -43,7 +46,7 @@ pub fn share(wanted: u64) -> u64 {
 
 /// The bytes that this process may use: the least of what is free, its container's limit and its
 /// own `ulimit`.
-pub fn available() -> u64 {
+fn available() -> u64 {
     static AVAILABLE: OnceLock<u64> = OnceLock::new();
     *AVAILABLE.get_or_init(|| {
         let mut system = System::new().ok();
@@ -59,17 +62,27 @@ pub fn available() -> u64 {
     })
 }
 
-#[cfg(target_os = "linux")]
+/// The threads that a `ulimit` has room for, if there is one. A thread whose allocator arena is
+/// refused takes a page for every allocation, and soon runs out.
+pub(crate) fn most_threads() -> Option<usize> {
+    Some((ulimit()? / 4 / PER_THREAD).max(1) as usize)
+}
+
+/// What a `ulimit` leaves, since it also counts the program and its threads.
 fn process_limit() -> Option<u64> {
+    let limit = ulimit()?;
+    let workers = Run::new().threads(most_threads()?).thread_count() as u64;
+    Some(limit - ((workers + 2) * PER_THREAD).min(limit / 2))
+}
+
+#[cfg(target_os = "linux")]
+fn ulimit() -> Option<u64> {
     use rustix::process::{Resource, getrlimit};
-    /// A `ulimit` also counts the program, and each thread's stack and allocator arena.
-    const OVERHEAD: u64 = 256 << 20;
     let limits = [Resource::As, Resource::Data].map(|resource| getrlimit(resource).current);
-    let limit = limits.into_iter().flatten().min()?;
-    Some(limit - (limit / 2).min(OVERHEAD))
+    limits.into_iter().flatten().min()
 }
 
 #[cfg(not(target_os = "linux"))]
-fn process_limit() -> Option<u64> {
+fn ulimit() -> Option<u64> {
     None
 }

@@ -1,12 +1,12 @@
 //! `stringwise cluster`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::{ArgGroup, Args};
 use median::{KMedians, Method, Nearest, Options};
 use stringwise_cli::input::{CostOptions, ReadOptions, Rows, read_rows, read_weighted_rows};
-use stringwise_cli::output::{OutputOptions, RecordWriter, protect_inputs, rounded};
+use stringwise_cli::output::{OutputOptions, RecordWriter, protect_inputs_from_both, rounded};
 use stringwise_cli::progress::RunOptions;
 use stringwise_cli::symbols::{Symbols, Text};
 use stringwise_cli::texts::Texts;
@@ -78,24 +78,15 @@ impl OnText for Cluster {
     }
 
     fn run_on<T: Text>(self) -> Result<()> {
-        let inputs = [
-            Some(&self.file),
-            self.nearest.as_ref(),
-            self.costs.costs.as_ref(),
-        ];
-        for output in [&self.output.output, &self.save_medians] {
-            protect_inputs(output.as_deref(), inputs.into_iter().flatten())?;
-        }
-        let stdout = Path::new("-");
-        ensure!(
-            self.save_medians.as_deref() != Some(stdout)
-                || self
-                    .output
-                    .output
-                    .as_ref()
-                    .is_some_and(|path| path != stdout),
-            "the medians and the results cannot both go to standard output"
-        );
+        let inputs = [&self.file]
+            .into_iter()
+            .chain(&self.nearest)
+            .chain(&self.costs.costs);
+        protect_inputs_from_both(
+            self.output.output.as_deref(),
+            self.save_medians.as_deref(),
+            inputs,
+        )?;
         let costs = self.costs.table::<T>(self.symbols, self.input.text)?;
         let mut rows = read_weighted_rows(&self.file, &self.input)?;
         let given = self.given_medians(&mut rows)?;

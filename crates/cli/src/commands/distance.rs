@@ -4,7 +4,7 @@ use std::io::Write;
 use std::iter;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 use edit_core::{Aligner, CostModel, Operation, Run, Script};
 use stringwise_cli::input::CostOptions;
@@ -21,6 +21,8 @@ use super::pair::Pair;
 
 /// What showing a script takes for each symbol, which is held as text of its own.
 const BYTES_PER_SHOWN_SYMBOL: u64 = 144;
+/// Even short strings can have more cheapest scripts than any disk holds.
+const MOST_SCRIPTS: usize = 1_000_000;
 
 /// Measure the edit distance from one string to another
 #[derive(Args)]
@@ -77,6 +79,10 @@ impl OnText for Distance {
         if let Some(path) = &self.matrix {
             self.write_matrix(path, aligner, [&a, &b], run)
         } else if let Some(most) = self.all_scripts {
+            ensure!(
+                most <= MOST_SCRIPTS,
+                "{most} scripts are past the limit of {MOST_SCRIPTS}"
+            );
             let mut scripts = aligner.all_scripts(&a, &b)?;
             self.write_scripts(scripts.by_ref().take(most), [&a, &b], &costs)?;
             if scripts.next().is_some() {

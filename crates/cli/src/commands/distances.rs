@@ -16,8 +16,10 @@ use super::sides::Sides;
 
 /// A block of rows holds about this many distances, so that it is written from the cache,
 const BLOCK_CELLS: usize = 1 << 19;
-/// but has at least this many rows, so that threads and vector lanes have work.
-const BLOCK_ROWS: usize = 64;
+/// but has at least this many rows, so that threads and vector lanes have work,
+const BLOCK_ROWS: u64 = 64;
+/// unless they would take more memory than this.
+const MOST_BLOCK_BYTES: u64 = 128 << 20;
 /// Strings this long on average cost more to compare twice than their whole matrix costs to hold.
 const LONG_STRING: usize = 24;
 
@@ -77,11 +79,11 @@ impl OnText for Distances {
                 .run(run.observer(&announced))
                 .prepare(targets)?
                 .cutoff(cutoff)?;
-            let height = (BLOCK_CELLS / width).max(BLOCK_ROWS).min(rows.len());
-            memory::check(
-                "a block of the matrix",
-                (height * width * size_of::<f64>()) as u64,
-            )?;
+            let row_bytes = (width * size_of::<f64>()) as u64;
+            let bytes = memory::share(MOST_BLOCK_BYTES.min(BLOCK_ROWS * row_bytes));
+            let height = (BLOCK_CELLS / width)
+                .max((bytes / row_bytes) as usize)
+                .clamp(1, rows.len());
             let mut cells = vec![0.0; height * width];
             for block in rows.chunks(height) {
                 let cells = &mut cells[..block.len() * width];

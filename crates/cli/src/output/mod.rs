@@ -14,7 +14,9 @@ use clap::{Args, ValueEnum};
 
 pub use matrix::{Axes, MatrixFormat, MatrixOptions, MatrixWriter};
 pub use records::{Cell, RecordFormat, RecordWriter};
-pub use sink::{Sink, abandoned_file, is_closed_pipe, protect_inputs, write_file};
+pub use sink::{
+    Sink, abandoned_file, is_closed_pipe, protect_inputs, protect_inputs_from_both, write_file,
+};
 pub use table::visible;
 pub use targets::Labels;
 

@@ -205,6 +205,20 @@ pub fn protect_inputs(
     Ok(())
 }
 
+/// As [`protect_inputs`], for the `results` and an `extra` file, of which only one may go to
+/// standard output.
+pub fn protect_inputs_from_both(
+    results: Option<&Path>,
+    extra: Option<&Path>,
+    inputs: impl Iterator<Item: AsRef<Path>> + Clone,
+) -> Result<()> {
+    if extra.is_some() && super::file(extra).or(super::file(results)).is_none() {
+        bail!("standard output is named for two outputs; give -o FILE");
+    }
+    protect_inputs(results, inputs.clone())?;
+    protect_inputs(extra, inputs)
+}
+
 /// Whether `error` only means that the reader of our output has gone, as `head` does.
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     let mut causes = error

@@ -1,11 +1,14 @@
 //! Aligned columns, for people.
 
 use std::io::{self, Write};
+use std::iter::repeat_n;
 
 use unicode_width::UnicodeWidthStr;
 
-/// Rows are aligned about this many cells at a time, so that a long result starts to appear.
+/// Rows are aligned about this many cells at a time, so that a long result starts to appear,
 const PAGE_CELLS: usize = 50_000;
+/// and no more than this much text at a time.
+const PAGE_BYTES: usize = 4 << 20;
 /// A longer cell overflows, so that it does not push every other row's columns away.
 const WIDEST_COLUMN: usize = 160;
 
@@ -14,6 +17,7 @@ pub(super) struct AlignedTable {
     rows: Vec<Vec<String>>,
     widths: Vec<usize>,
     numeric: Vec<bool>,
+    bytes: usize,
 }
 
 impl AlignedTable {
@@ -23,6 +27,7 @@ impl AlignedTable {
             widths: vec![0; header.len()],
             numeric: vec![false; header.len()],
             rows: vec![header],
+            bytes: 0,
         }
     }
 
@@ -36,10 +41,11 @@ impl AlignedTable {
             .zip(&mut self.numeric)
             .map(|((cell, is_number), numeric)| {
                 *numeric |= is_number;
-                visible(&cell)
+                self.bytes += cell.len();
+                if is_number { cell } else { visible(&cell) }
             });
         self.rows.push(row.collect());
-        if self.rows.len() * self.widths.len() >= PAGE_CELLS {
+        if self.rows.len() * self.widths.len() >= PAGE_CELLS || self.bytes >= PAGE_BYTES {
             self.flush(out)?;
         }
         Ok(())
@@ -51,19 +57,15 @@ impl AlignedTable {
                 *width = cell.width().min(WIDEST_COLUMN).max(*width);
             }
         }
+        self.bytes = 0;
         for row in self.rows.drain(..) {
             let mut line = String::new();
             for ((cell, width), &numeric) in row.iter().zip(&self.widths).zip(&self.numeric) {
-                let padding = " ".repeat(width.saturating_sub(cell.width()));
-                line.extend(
-                    if numeric {
-                        [&padding, cell]
-                    } else {
-                        [cell, &padding]
-                    }
-                    .map(String::as_str),
-                );
-                line.push_str("  ");
+                let padding = width.saturating_sub(cell.width());
+                let before = if numeric { padding } else { 0 };
+                line.extend(repeat_n(' ', before));
+                line.push_str(cell);
+                line.extend(repeat_n(' ', padding - before + 2));
             }
             writeln!(out, "{}", line.trim_end())?;
         }

@@ -104,7 +104,7 @@ fn no_file_is_overwritten_or_left_behind() {
     );
     folder.fails(
         "consensus w.csv --save-model out.tsv -o ./out.tsv",
-        "cannot both",
+        "two outputs",
     );
     folder.fails("consensus w.csv --length 999999999", "up to 200000 symbols");
 }

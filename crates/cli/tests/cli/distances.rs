@@ -73,6 +73,7 @@ fn scripts_are_records_when_a_format_is_given() {
         ),
         ["1", "1"]
     );
+    folder.fails("distance ad abc --all-scripts=1000001", "past the limit");
     assert_eq!(
         folder.ok("distance a ab --matrix -"),
         "id\tε\ta\tb\nε\t0\t1\t2\na\t1\t0\t1\n"

@@ -93,3 +93,51 @@ fn a_long_script() {
     let folder = Folder::with("in.txt", "ACGT".repeat(500_000));
     check_refused(&folder, "\"$0\" distance --files in.txt in.txt --script");
 }
+
+#[test]
+fn a_row_of_very_many_cells() {
+    let folder = Folder::with("in.csv", format!("group,string\n{}", ",".repeat(8 << 20)));
+    check_refused(&folder, "\"$0\" median in.csv");
+}
+
+#[test]
+fn a_line_of_very_many_graphemes() {
+    let folder = Folder::with("in.txt", "ACGT".repeat(1 << 20));
+    check_refused(&folder, "\"$0\" distances in.txt --symbols graphemes");
+}
+
+#[test]
+fn a_picture_that_repeats_its_parts() {
+    let level = |n: u32| {
+        let uses = format!(r##"<use href="#a{n}"/>"##).repeat(10);
+        format!(r#"<g id="a{}">{uses}</g>"#, n + 1)
+    };
+    let (path, levels) = ("h1v1".repeat(50), (0..5).map(level).collect::<String>());
+    let picture = format!(
+        r#"<svg xmlns="http://www.w3.org/2000/svg"><path id="a0" d="M0 0{path}"/>{levels}</svg>"#
+    );
+    check_refused(
+        &Folder::with("in.svg", picture),
+        "\"$0\" shapes median in.svg",
+    );
+}
+
+#[test]
+fn the_medians_of_very_many_labels() {
+    let line = |label: u32| TICK.replace("tick", &label.to_string()) + "\n";
+    let folder = Folder::with("in.ndjson", (0..20_000).map(line).collect::<String>());
+    check_refused(
+        &folder,
+        "\"$0\" shapes median in.ndjson --method set -o out.svg",
+    );
+}
+
+#[test]
+fn threads_that_have_no_room_are_not_started() {
+    let rows: String = (0..40_000)
+        .map(|group| format!("{group}\tACGT\n"))
+        .collect();
+    let folder = Folder::with("in.tsv", format!("group\tstring\n{rows}"));
+    let script = "ulimit -v 100000; \"$0\" consensus in.tsv --threads 2 -o out.tsv";
+    assert_eq!(shell(&folder, script), (Some(0), String::new()));
+}

@@ -141,7 +141,7 @@ impl Bench {
         if let Some(wanted) = &self.memory_of {
             if wanted == work {
                 std::hint::black_box(call(self.run)?);
-                println!("{}", peak_megabytes()?);
+                println!("{}", peak_megabytes("self")?);
                 std::process::exit(0);
             }
             return Ok(());
@@ -226,8 +226,10 @@ impl Bench {
     }
 }
 
-fn peak_megabytes() -> Result<f64> {
-    let peak = proc_field("self/status", "VmHWM").context("memory is measured on Linux only")?;
+/// The most memory that a `process`, as `/proc` names it, has held.
+fn peak_megabytes(process: &str) -> Result<f64> {
+    let peak = proc_field(&format!("{process}/status"), "VmHWM");
+    let peak = peak.context("memory is measured on Linux only")?;
     Ok(peak.trim_end_matches(" kB").parse::<f64>()? * 1024.0 / 1e6)
 }
 

@@ -6,13 +6,13 @@ use std::io::{Write, stderr};
 use std::mem;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use median::consensus::{self, LEARNING_GROUPS, LEARNING_SYMBOLS, Model, Options};
 use rustc_hash::FxHashSet;
 use seq_batch::{Observer, Sequence};
 use stringwise_cli::input::{Batch, Case, GroupView, Groups, Lines, ReadOptions, TextOptions};
-use stringwise_cli::output::{Cell, OutputOptions, RecordWriter, Sink, protect_inputs};
+use stringwise_cli::output::{Cell, OutputOptions, RecordWriter, Sink, protect_inputs_from_both};
 use stringwise_cli::progress::RunOptions;
 use stringwise_cli::symbols::{Symbols, Text};
 
@@ -68,7 +68,12 @@ impl OnText for Consensus {
 
     fn run_on<T: Text>(self) -> Result<()> {
         let run = self.run.run()?;
-        self.protect_files()?;
+        let inputs = self.files.iter().chain(&self.truth).chain(&self.model);
+        protect_inputs_from_both(
+            self.output.output.as_deref(),
+            self.save_model.as_deref(),
+            inputs,
+        )?;
         let mut writer = RecordWriter::create(&self.output, &COLUMNS)?;
         let model_sink = self
             .save_model
@@ -146,23 +151,6 @@ impl OnText for Consensus {
 }
 
 impl Consensus {
-    /// Fails if one file is named for two jobs.
-    fn protect_files(&self) -> Result<()> {
-        let inputs = || self.files.iter().chain(&self.truth).chain(&self.model);
-        protect_inputs(self.output.output.as_deref(), inputs())?;
-        let Some(model) = &self.save_model else {
-            return Ok(());
-        };
-        protect_inputs(Some(model), inputs())?;
-        let results = self.output.output.as_deref().unwrap_or(Path::new("-"));
-        ensure!(
-            std::path::absolute(model)? != std::path::absolute(results)?,
-            "the model and the results cannot both go to {}",
-            model.display()
-        );
-        Ok(())
-    }
-
     /// Writes the record of `group`, and returns its string.
     fn write<T: Text>(
         &self,

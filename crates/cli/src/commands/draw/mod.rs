@@ -45,6 +45,8 @@ impl Draw {
     pub fn run(self) -> Result<()> {
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
+            // Questions wait their turn, so that their memory does not add up.
+            .max_blocking_threads(1)
             .build()?;
         runtime.block_on(serve(self.port))
     }

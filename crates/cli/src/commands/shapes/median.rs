@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use anyhow::{Context, Result};
 use clap::Args;
 use shapes::{Drawing, Method, Options, svg};
 use stringwise_cli::drawings::{OutputOptions, Outputs, ReadOptions, Record, read_all};
+use stringwise_cli::memory;
 use stringwise_cli::progress::RunOptions;
 
 use super::model::ModelOptions;
@@ -14,6 +16,8 @@ use crate::commands::named;
 
 /// What the group of drawings with no label is called.
 const UNLABELLED: &str = "unlabelled";
+/// What each point of a result takes, with its text in a picture.
+const BYTES_PER_POINT: u64 = 96;
 
 /// Find the median drawing of each label
 ///
@@ -57,10 +61,16 @@ impl Median {
         let progress = self.run.progress("medians");
         let run = self.run.run()?.observer(&progress);
         run.add_work(groups.len() as u64);
+        let held = AtomicU64::new(0);
         let medians = run.map(&groups, |(label, drawings)| {
             let median = options.run(run).median(drawings, None);
+            let median = median.with_context(|| format!("label {label:?}"))?;
+            let drawn = median.samples.iter().chain([&median.drawing]);
+            let points: usize = drawn.flat_map(Drawing::strokes).map(Vec::len).sum();
+            let bytes = points as u64 * BYTES_PER_POINT;
+            memory::check("the medians", held.fetch_add(bytes, Relaxed) + bytes)?;
             run.advance(1)?;
-            median.with_context(|| format!("label {label:?}"))
+            anyhow::Ok(median)
         })?;
         drop(progress);
 
