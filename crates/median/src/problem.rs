@@ -1,15 +1,16 @@
 //! One group of weighted strings, checked and ready for any method.
 
 use edit_core::{CostModel, Numbered, Run, Sequence, Space, Symbol, Targets};
-use ndarray::ArrayView1;
+use ndarray::{Array2, ArrayView1};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use seq_batch::{Alphabet, Corpus};
 
 use crate::Error;
 
-/// Up to this many strings, measuring each alone is quicker than packing them into lanes.
-const FEW_FOR_LANES: usize = 4;
+/// Up to this many strings, and symbols in all, unit costs are quicker by pairs than in lanes.
+const FEW_STRINGS: usize = 5;
+const FEW_SYMBOLS: usize = 500;
 
 /// A median and its SOD, or why there is none.
 pub(crate) type Found<T> = Result<(Vec<T>, f64), Error>;
@@ -71,7 +72,7 @@ impl<'a, P: Space> Problem<'a, P> {
     /// The weighted sum of the distances from `candidate` to each string.
     pub fn sod(&self, candidate: &[P::Symbol]) -> Result<f64, Error> {
         let Self { space, run, .. } = *self;
-        let distances = if self.strings.len() <= FEW_FOR_LANES {
+        let distances = if self.suits_pairs() {
             let distance = |string: &&[P::Symbol]| space.distance(candidate, string, run);
             self.strings.iter().map(distance).collect()
         } else {
@@ -80,6 +81,34 @@ impl<'a, P: Space> Problem<'a, P> {
                 .distances_from(candidate, run)
         };
         finite(self.weighted_sum(distances?))
+    }
+
+    /// The distance from each string to each.
+    pub fn pairwise(&self) -> Result<Array2<f64>, Error> {
+        let Self { space, run, .. } = *self;
+        if !self.suits_pairs() {
+            return Ok(space.pairwise(&self.strings, run)?);
+        }
+        let mut distances = Array2::zeros([self.strings.len(); 2]);
+        for (i, a) in self.strings.iter().enumerate() {
+            for (j, b) in self.strings[..i].iter().enumerate() {
+                distances[[i, j]] = space.distance(a, b, run)?;
+                distances[[j, i]] = distances[[i, j]];
+            }
+        }
+        Ok(distances)
+    }
+
+    /// The cost of every edit, if all are the same and not 0.
+    pub fn unit_scale(&self) -> Option<f64> {
+        let scale = self.space.costs().uniform()?.unit_scale();
+        scale.filter(|&scale| scale > 0.0)
+    }
+
+    fn suits_pairs(&self) -> bool {
+        self.strings.len() <= FEW_STRINGS
+            && self.size() <= FEW_SYMBOLS
+            && self.unit_scale().is_some()
     }
 
     /// Each of `candidates` with its SOD, given the strings as `targets`.

@@ -51,12 +51,11 @@ pub(crate) fn check_metric<P: Space>(problem: &Problem<'_, P>) -> Result<(), Err
 /// The bound for a problem, rounded up.
 pub(crate) fn lower_bound<P: Kind>(problem: &Problem<'_, P>) -> Result<f64, Error> {
     check_metric(problem)?;
-    let Problem { space, run, .. } = *problem;
-    let count = problem.strings.len();
+    let (run, count) = (problem.run, problem.strings.len());
     let blocks = count.div_ceil(BLOCK);
     let bounds = run.map(0..blocks, |first| {
         let block = problem.part((first..count).step_by(blocks));
-        let distances = space.pairwise(&block.strings, run)?;
+        let distances = block.pairwise()?;
         from_distances(distances.view(), &block.weights, run)
     })?;
     Ok(grain::round_up(

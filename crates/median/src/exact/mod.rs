@@ -20,7 +20,7 @@ mod tests;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use edit_core::{CostModel, Numbered, Space, Uniform};
+use edit_core::{CostModel, Numbered, Space};
 
 use self::pairs::{Bounds, Pairs};
 use self::points::Points;
@@ -61,11 +61,7 @@ pub(crate) fn median(problem: &Problem<'_, Numbered<'_>>) -> Found<u32> {
     let (_, cells) = sizes.fold((0.0, 0.0), |(before, cells), size| {
         (before + size, cells + before * size)
     });
-    let is_unit = problem
-        .space
-        .uniform()
-        .and_then(Uniform::unit_scale)
-        .is_some();
+    let is_unit = problem.unit_scale().is_some();
     check_cells(
         cells,
         if is_unit {

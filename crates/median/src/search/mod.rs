@@ -85,7 +85,7 @@ pub(crate) trait Searchable: Kind {
 
 impl Searchable for Numbered<'_> {
     fn scorer<'a>(problem: &Problem<'a, Self>, fixed_length: bool) -> Box<dyn Scorer<u32> + 'a> {
-        match unit_scale(problem) {
+        match problem.unit_scale() {
             Some(scale) => Box::new(UnitScorer::new(problem, scale, fixed_length)),
             None if EverySymbolScorer::suits(problem) => {
                 Box::new(EverySymbolScorer::new(problem, fixed_length))
@@ -96,7 +96,7 @@ impl Searchable for Numbered<'_> {
 
     fn scorer_bytes(problem: &Problem<'_, Self>) -> usize {
         let symbols = problem.space.alphabet_size();
-        match unit_scale(problem) {
+        match problem.unit_scale() {
             Some(_) => bytes_for(problem, 1 + symbols.min(64) / 4, 16 * (symbols.min(64) + 4)),
             None if EverySymbolScorer::suits(problem) => {
                 bytes_for(problem, 8 * (symbols + 2), 16 * (symbols + 16))
@@ -106,11 +106,13 @@ impl Searchable for Numbered<'_> {
     }
 
     fn bytes_per_cell(problem: &Problem<'_, Self>) -> usize {
-        unit_scale(problem).map_or(WEIGHTED_CELL_BYTES, |_| UNIT_CELL_BYTES)
+        problem
+            .unit_scale()
+            .map_or(WEIGHTED_CELL_BYTES, |_| UNIT_CELL_BYTES)
     }
 
     fn search_small(problem: &Problem<'_, Self>) -> Option<Found<u32>> {
-        Some(SmallProblem::new(problem, unit_scale(problem)?)?.search())
+        Some(SmallProblem::new(problem, problem.unit_scale()?)?.search())
     }
 
     fn by_windows(problem: &Problem<'_, Self>, guide: &[u32]) -> Option<Found<u32>> {
@@ -152,7 +154,7 @@ pub(crate) fn median<P: Searchable>(
         );
     }
     let ((index, sod), floor) = if count <= FEW {
-        let distances = problem.space.pairwise(&problem.strings, problem.run)?;
+        let distances = problem.pairwise()?;
         (
             set::by_distances(problem, &distances),
             Some(floor(problem, &distances)?),
@@ -244,10 +246,4 @@ fn search<P: Searchable>(
         problem.sod(&best.string)?
     };
     Ok((best.string, sod))
-}
-
-/// The cost of every edit, if all are the same and not 0.
-fn unit_scale(problem: &Problem<'_, Numbered<'_>>) -> Option<f64> {
-    let scale = problem.space.costs().uniform()?.unit_scale();
-    scale.filter(|&scale| scale > 0.0)
 }

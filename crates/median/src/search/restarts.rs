@@ -34,6 +34,8 @@ pub(super) fn try_other_starts<T: Clone + PartialEq>(
         return Ok(best);
     }
     let mut inputs = strings.iter();
+    // The optima that have been walked from.
+    let mut visited = vec![best.string.clone()];
     // How many starts have ended at the first cost, while all have.
     let mut agreed = Some(0);
     while descent.passes() < MOST_PASSES && best.cost > floor && agreed != Some(UNANIMOUS) {
@@ -41,8 +43,11 @@ pub(super) fn try_other_starts<T: Clone + PartialEq>(
             Some(string) => string.to_vec(),
             None => kicked(best.string.clone(), strings, rng),
         };
-        let found = descent.descend(start)?;
-        let found = descent.wander(found, PATIENCE, floor, rng)?;
+        let mut found = descent.descend(start)?;
+        if !visited.contains(&found.string) {
+            visited.push(found.string.clone());
+            found = descent.wander(found, PATIENCE, floor, rng)?;
+        }
         let agrees = (found.cost - best.cost).abs() <= TOLERANCE * best.cost;
         agreed = agreed.filter(|_| agrees).map(|count| count + 1);
         if found.cost < best.cost * (1.0 - TOLERANCE) {

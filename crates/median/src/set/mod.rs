@@ -27,10 +27,7 @@ pub(crate) fn median<P: Searchable>(problem: &Problem<'_, P>) -> Result<(usize, 
     if problem.strings.len() > FEW {
         return by_elimination(problem);
     }
-    Ok(by_distances(
-        problem,
-        &problem.space.pairwise(&problem.strings, problem.run)?,
-    ))
+    Ok(by_distances(problem, &problem.pairwise()?))
 }
 
 /// The same, given the distances between all pairs.

@@ -112,6 +112,8 @@ fn options_that_make_no_sense_are_refused() {
         let found = options.k_medians(&["a", "b", "c"], None, plan);
         assert!(matches!(found, Err(Error::BadOption(_))));
     }
+    let endless = options.k_medians(&["a", "b", "c"], None, plan.starts(usize::MAX));
+    assert!(matches!(endless, Err(Error::Limit(_))));
     assert_eq!(
         options.k_medians::<&str>(&[], None, 1),
         Err(Error::NoStrings)
