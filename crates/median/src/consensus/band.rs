@@ -4,6 +4,8 @@
 //! [`Strip`] of [`WIDTH`] consecutive positions in every read. A candidate borrows the strips of
 //! the median positions that it aligns to, so the band is built once for a whole search.
 
+use std::borrow::Cow;
+
 use edit_core::{Edit, Operation};
 use fearless_simd::{Simd, i32x16, prelude::*, u32x16};
 
@@ -18,7 +20,7 @@ pub(super) const MAX_STEP: i32 = 2;
 const CENTRE: i32 = WIDTH as i32 / 2 - 1;
 /// How far insertions may take a read ahead of the band. More than that could not be aligned, and
 /// says nothing about the source, so it is cut out of the read.
-const MAX_LEAD: i32 = WIDTH as i32 - 3;
+pub(super) const MAX_LEAD: i32 = WIDTH as i32 - 3;
 /// What lies beyond the ends of a read.
 pub(super) const NOTHING: u32 = u32::MAX - 1;
 
@@ -38,31 +40,38 @@ pub(super) struct Band {
     pub strips: Vec<Strip>,
     /// The length of each read, less what was cut out.
     pub lengths: [i32; LANES],
+    /// How many lanes hold a read.
+    pub reads: usize,
 }
 
 impl Band {
     #[inline(always)]
     pub fn lay<S: Simd>(&mut self, simd: S, reads: &[Read], median_length: usize) {
-        let empty = Strip {
-            start: [-CENTRE; LANES],
+        // Until the centres are known, a strip holds the step to it from the one before.
+        let blank = |step: i32| Strip {
+            start: std::array::from_fn(|lane| if lane < reads.len() { step } else { 0 }),
             next: [[NOTHING; LANES]; WIDTH],
         };
         self.strips.clear();
-        self.strips.resize(median_length + 2, empty);
-        self.lengths = [0; LANES];
-        let (mut symbols, mut path) = (Vec::new(), Vec::new());
-        for (lane, read) in reads.iter().enumerate() {
-            follow(read, median_length, &mut symbols, &mut path);
+        self.strips.reserve_exact(median_length + 2);
+        self.strips.push(blank(0));
+        self.strips.resize(median_length + 1, blank(1));
+        self.strips.push(blank(0));
+        let kept = (reads.iter().enumerate()).map(|(lane, read)| self.follow(read, lane));
+        let kept: Vec<_> = kept.collect();
+        self.centre(simd);
+        (self.lengths, self.reads) = ([0; LANES], reads.len());
+        for (lane, symbols) in kept.iter().enumerate().take(LANES) {
             self.lengths[lane] = symbols.len() as i32;
-            let symbol = |at: i32| symbols.get(at as usize).copied().unwrap_or(NOTHING);
-            for (strip, &centre) in self.strips.iter_mut().zip(&path) {
-                let start = centre - CENTRE;
-                strip.start[lane] = start;
-                strip.next[WIDTH - 2][lane] = symbol(start + WIDTH as i32 - 2);
-                strip.next[WIDTH - 1][lane] = symbol(start + WIDTH as i32 - 1);
-            }
-            for (cell, at) in self.strips[0].next.iter_mut().zip(path[0] - CENTRE..) {
-                cell[lane] = symbol(at);
+            let symbols = &symbols[..];
+            let fill = |strip: &mut Strip, k: usize| {
+                let at = (strip.start[lane] + k as i32) as usize;
+                strip.next[k][lane] = symbols.get(at).copied().unwrap_or(NOTHING);
+            };
+            (0..WIDTH).for_each(|k| fill(&mut self.strips[0], k));
+            for strip in &mut self.strips {
+                fill(strip, WIDTH - 2);
+                fill(strip, WIDTH - 1);
             }
         }
         // All but the last two cells of a strip are cells of the one before.
@@ -80,51 +89,48 @@ impl Band {
             }
         }
     }
-}
 
-/// Fills `symbols` with what is kept of `read`, and `path` with the centre of each strip.
-fn follow(read: &Read, median_length: usize, symbols: &mut Vec<u32>, path: &mut Vec<i32>) {
-    symbols.clear();
-    path.clear();
-    path.push(0);
-    let (mut copied, mut written, mut lead) = (0, 0, 0);
-    // Up to `position`, every symbol of the median is written once.
-    let advance = |path: &mut Vec<i32>, written: &mut i32, position: usize| {
-        let count = (position + 1 - path.len()) as i32;
-        path.extend(*written + 1..*written + 1 + count);
-        *written += count;
-        count
-    };
-    for edit in &read.edits {
-        lead = 0.max(lead - advance(path, &mut written, edit.source));
-        match edit.operation {
-            Operation::Replace => {}
-            Operation::Delete => path.push(written),
-            Operation::Insert if lead < MAX_LEAD => (written, lead) = (written + 1, lead + 1),
-            Operation::Insert => {
-                symbols.extend(&read.symbols[copied..edit.target]);
+    /// Enters a read's insertions and deletions in the steps, and returns what is kept of it.
+    fn follow<'r>(&mut self, read: &'r Read, lane: usize) -> Cow<'r, [u32]> {
+        let (mut kept, mut copied, mut passed, mut lead) = (Vec::new(), 0, 0, 0);
+        for edit in read.edits.iter() {
+            lead = 0.max(lead - (edit.source - passed) as i32);
+            let [inserts, deletes] = [Operation::Insert, Operation::Delete]
+                .map(|kind| i32::from(edit.operation == kind));
+            passed = edit.source + deletes as usize;
+            if lead + inserts > MAX_LEAD {
+                kept.extend(&read.symbols[copied..edit.target]);
                 copied = edit.target + 1;
+            } else {
+                lead += inserts;
+                self.strips[edit.source + 1].start[lane] += inserts - deletes;
             }
         }
+        if copied == 0 {
+            return Cow::Borrowed(&read.symbols);
+        }
+        kept.extend(&read.symbols[copied..]);
+        Cow::Owned(kept)
     }
-    symbols.extend(&read.symbols[copied..]);
-    advance(path, &mut written, median_length);
-    path.push(written);
-    if path.windows(2).any(|pair| pair[1] - pair[0] > MAX_STEP) {
-        smooth(path);
-    }
-}
 
-/// Spreads each step above [`MAX_STEP`] over the steps on both sides of it.
-fn smooth(path: &mut [i32]) {
-    let mut early = path.to_vec();
-    for index in (1..early.len()).rev() {
-        early[index - 1] = early[index - 1].max(early[index] - MAX_STEP);
-    }
-    let mut late = 0;
-    for (centre, early) in path.iter_mut().zip(early) {
-        late = (late + MAX_STEP).min(*centre);
-        *centre = (early + late) / 2;
+    /// Turns the steps into starts, spreading each above [`MAX_STEP`] over those on both sides.
+    #[inline(always)]
+    fn centre<S: Simd>(&mut self, simd: S) {
+        let zero = i32x16::splat(simd, 0);
+        let (mut written, mut late) = (zero, zero);
+        let mut lates = Vec::with_capacity(self.strips.len());
+        for strip in &mut self.strips {
+            written += i32x16::load_array(simd, strip.start);
+            late = (late + MAX_STEP).min(written);
+            strip.start = written.to_array();
+            lates.push(late.to_array());
+        }
+        let mut early = zero;
+        for (strip, late) in self.strips.iter_mut().zip(lates).rev() {
+            early = (early - MAX_STEP).max(i32x16::load_array(simd, strip.start));
+            let centre = (early + i32x16::load_array(simd, late)) >> 1;
+            strip.start = (centre - CENTRE).to_array();
+        }
     }
 }
 

@@ -9,9 +9,10 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch};
 use rustc_hash::FxHashMap;
 
+use super::layers::Layers;
 use super::row::{
     CLASSES, DELETE, KEEP, NO_SYMBOL, OTHER, OUTCOMES, REPLACE, Row, STATE_AFTER, STATES, Table,
-    action, combine, insertion, normalise, replacement,
+    action, insertion, normalise, replacement,
 };
 
 /// The source symbols around a position, one byte each; byte [`BEFORE`] is the position's own.
@@ -57,13 +58,6 @@ impl Window {
     }
 }
 
-/// The factors for each content of one window.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Layer {
-    pub window: Window,
-    pub factors: FxHashMap<Context, Table>,
-}
-
 /// An error model. Symbols are numbered from the most frequent.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Channel {
@@ -74,7 +68,7 @@ pub(super) struct Channel {
     /// The edits in a typical copy, for each symbol of its source.
     pub edit_rate: f32,
     pub base: Table,
-    pub layers: Vec<Layer>,
+    pub layers: Layers,
 }
 
 impl Channel {
@@ -99,7 +93,7 @@ impl Channel {
             shares: [1.0 / CLASSES as f32; CLASSES],
             edit_rate,
             base,
-            layers: Vec::new(),
+            layers: Layers::default(),
         }
     }
 
@@ -111,14 +105,20 @@ impl Channel {
     /// The base table at a symbol, or at the end mark, where "deleting" takes the place of writing.
     #[inline(always)]
     pub fn base_at(&self, context: Context) -> Table {
-        let mut table = self.base;
         if is_end(context) {
-            for class in &mut table {
-                for state in 0..STATES {
-                    for what in [KEEP, REPLACE] {
-                        class[action(state, DELETE)] +=
-                            std::mem::take(&mut class[action(state, what)]);
-                    }
+            self.base_at_end()
+        } else {
+            self.base
+        }
+    }
+
+    #[cold]
+    fn base_at_end(&self) -> Table {
+        let mut table = self.base;
+        for class in &mut table {
+            for state in 0..STATES {
+                for what in [KEEP, REPLACE] {
+                    class[action(state, DELETE)] += std::mem::take(&mut class[action(state, what)]);
                 }
             }
         }
@@ -183,7 +183,7 @@ impl<'a> View<'a> {
         let code = |id: &Option<u32>| id.map_or(RARE, |id| id.min(RARE.into()) as u8);
         Self {
             channel,
-            reach: Window::around(channel.layers.iter().map(|layer| layer.window)),
+            reach: Window::around(channel.layers.all().iter().map(|layer| layer.window)),
             codes: ids.iter().map(code).collect(),
             ranks: ranks.chain([at_end]).collect(),
         }
@@ -199,8 +199,12 @@ impl<'a> View<'a> {
     }
 
     /// The context of each of `positions`, the last of which may be that of the end mark.
-    pub fn contexts(&self, source: &[u32], positions: Range<usize>) -> Vec<Context> {
-        let code = |at: usize| {
+    pub fn contexts(
+        &self,
+        source: &[u32],
+        positions: Range<usize>,
+    ) -> impl Iterator<Item = Context> {
+        let code = move |at: usize| {
             Context::from(
                 source
                     .get(at)
@@ -208,39 +212,37 @@ impl<'a> View<'a> {
             )
         };
         let mut context = 0;
-        let mut take = |at: usize| {
+        let mut take = move |at: usize| {
             context = context >> 8 | code(at) << (8 * (BEFORE + AFTER));
             context
         };
         for at in positions.start..positions.start + BEFORE + AFTER {
             take(at.wrapping_sub(BEFORE));
         }
-        positions.map(|position| take(position + AFTER)).collect()
+        positions.map(move |position| take(position + AFTER))
     }
 
-    /// The channel at each of `positions`, the last of which may be that of the end mark.
-    pub fn rows(&self, level: Level, source: &[u32], positions: Range<usize>) -> Vec<Row> {
-        let contexts = self.contexts(source, positions.clone());
-        let base = |&context: &Context| Row {
-            ranked: [NO_SYMBOL; OTHER],
-            chances: self.channel.base_at(context),
-        };
-        let mut rows: Vec<Row> = contexts.iter().map(base).collect();
+    /// Adds to `rows` the channel at each of `positions`, the last of which may be the end mark's.
+    pub fn add_rows(
+        &self,
+        level: Level,
+        source: &[u32],
+        positions: Range<usize>,
+        rows: &mut Vec<Row>,
+    ) {
+        let first = rows.len();
+        rows.reserve(positions.len());
         dispatch!(level, _ => {
-            // A layer at a time, so that the look-ups need not wait for each other.
-            for layer in &self.channel.layers {
-                let mask = layer.window.mask();
-                for (row, context) in rows.iter_mut().zip(&contexts) {
-                    if let Some(factors) = layer.factors.get(&(context & mask)) {
-                        combine(&mut row.chances, factors, |chance, factor| chance * factor);
-                    }
-                }
+            // In a loop of their own, the look-ups need not wait for each other.
+            for context in self.contexts(source, positions.clone()) {
+                let mut chances = self.channel.base_at(context);
+                self.channel.layers.apply(context, &mut chances);
+                rows.push(Row { ranked: [NO_SYMBOL; OTHER], chances });
             }
-            for (row, position) in rows.iter_mut().zip(positions) {
+            for (row, position) in rows[first..].iter_mut().zip(positions) {
                 self.finish(row, source.get(position));
             }
         });
-        rows
     }
 
     /// Turns a product of factors into the row of `symbol`, or of the end mark.

@@ -1,19 +1,20 @@
 //! One group, aligned to its median: the part of the work that needs no model.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use edit_core::{Edit, Numbered, Run, Space, Unit};
-use seq_batch::{Corpus, fits_in_memory};
+use seq_batch::Corpus;
+
+use super::limits::{check_length, reserve};
 
 use crate::problem::Problem;
 use crate::{Error, search};
 
-/// The longest string, and the greatest length that may be asked for.
-pub const MAX_LENGTH: usize = 200_000;
-
-/// About what solving a group takes, for each symbol of its source, and more for each copy of it.
-const BYTES_PER_SYMBOL: usize = 3_500;
-const BYTES_PER_COPIED_SYMBOL: usize = 80;
+/// With more strings than this, the likelihood mends all that a thorough median would.
+const FEW: usize = 8;
+/// One thread aligns about this many symbols at a time.
+const SYMBOLS_A_TASK: usize = 50_000;
 
 /// No string counts as more copies than this, so that sums stay finite.
 const MAX_WEIGHT: f64 = 1e9;
@@ -21,11 +22,11 @@ const MAX_WEIGHT: f64 = 1e9;
 /// One distinct string of a group.
 #[derive(Clone, Debug)]
 pub(super) struct Read {
-    pub symbols: Vec<u32>,
+    pub symbols: Arc<[u32]>,
     /// How many copies it stands for.
     pub weight: f64,
     /// A shortest script from the group's median to it.
-    pub edits: Vec<Edit>,
+    pub edits: Arc<[Edit]>,
 }
 
 /// The distinct strings of a group, in sorted order, and their median.
@@ -44,9 +45,9 @@ impl Copies {
         alphabet_size: usize,
         run: Run<'_>,
     ) -> Result<Self, Error> {
-        if let Some(string) = corpus.iter().find(|string| string.len() > MAX_LENGTH) {
-            return Err(too_long(string.len()));
-        }
+        corpus
+            .iter()
+            .try_for_each(|string| check_length(string.len()))?;
         let heaviest = weights.iter().copied().fold(0.0, f64::max);
         let mean =
             weights.iter().map(|weight| weight / heaviest).sum::<f64>() / weights.len() as f64;
@@ -58,21 +59,29 @@ impl Copies {
     /// The group as it would be with only the reads that `keep` marks.
     pub fn only(&self, keep: &[bool], run: Run<'_>) -> Result<Self, Error> {
         let kept = self.reads.iter().zip(keep).filter(|(_, keep)| **keep);
-        let (strings, weights): (_, Vec<_>) = kept
-            .map(|(read, _)| (read.symbols.as_slice(), read.weight))
-            .unzip();
+        let (strings, weights): (_, Vec<_>) =
+            kept.map(|(read, _)| (&*read.symbols, read.weight)).unzip();
         Self::align(strings, &weights, self.alphabet_size, run)
     }
 
-    /// The group with the same median and at most `most` of its reads, evenly spread.
+    /// The group with the same median and at most `most` of its reads, evenly spread by weight.
     pub fn thinned(&self, most: usize) -> Cow<'_, Self> {
-        let count = self.reads.len();
-        if count <= most {
+        if self.reads.len() <= most {
             return Cow::Borrowed(self);
         }
-        let read = |index: usize| self.reads[(2 * index + 1) * count / (2 * most)].clone();
+        let total = self.weight();
+        let (mut passed, mut drawn) = (0.0, 0.0);
+        let reads = self.reads.iter().filter_map(|read| {
+            passed += read.weight;
+            let draws = (passed / total * most as f64).round() - drawn;
+            drawn += draws;
+            (draws > 0.0).then(|| Read {
+                weight: draws * total / self.reads.len() as f64,
+                ..read.clone()
+            })
+        });
         Cow::Owned(Self {
-            reads: (0..most).map(read).collect(),
+            reads: reads.collect(),
             median: self.median.clone(),
             alphabet_size: self.alphabet_size,
         })
@@ -88,17 +97,32 @@ impl Copies {
         let space = Numbered::new(&ids, &Unit)?;
         let mut problem = Problem::new(&space, strings, Some(weights), 0, run)?;
         problem.merge();
-        check_memory(&problem.strings)?;
-        let (median, _) = search::median(&problem, None)?;
-        let reads = (problem.strings.iter().zip(&problem.weights)).map(|(&string, &weight)| {
+        let mut lengths: Vec<usize> = problem.strings.iter().map(|string| string.len()).collect();
+        let (count, symbols) = (lengths.len(), lengths.iter().sum());
+        // The source is about as long as the middle string, however long a stray is.
+        let middle = *lengths.select_nth_unstable(count / 2).1;
+        let _memory = reserve(run, count, middle, symbols)?;
+        let median = if count > FEW {
+            search::rough_median(&problem, FEW)?
+        } else {
+            search::median(&problem, None)?.0
+        };
+        let read = |(&string, &weight): (&&[u32], &f64)| {
             Ok(Read {
-                symbols: string.to_vec(),
+                symbols: string.into(),
                 weight,
-                edits: space.script(&median, string, run)?.edits,
+                edits: space.script(&median, string, run)?.edits.into(),
             })
-        });
+        };
+        let length = median.len() + 1;
+        let chunk = SYMBOLS_A_TASK.div_ceil(length);
+        let chunks = (problem.strings.chunks(chunk)).zip(problem.weights.chunks(chunk));
+        let reads = run.map(chunks, |(strings, weights)| {
+            let reads = strings.iter().zip(weights).map(read);
+            reads.collect::<Result<Vec<_>, Error>>()
+        })?;
         Ok(Self {
-            reads: reads.collect::<Result<_, Error>>()?,
+            reads: reads.into_iter().flatten().collect(),
             median,
             alphabet_size,
         })
@@ -114,12 +138,12 @@ impl Copies {
         Ok(space.script(&self.median, string, run)?.edits)
     }
 
-    /// Whether `string` is one of the reads.
-    pub fn contains(&self, string: &[u32]) -> bool {
-        (self
+    /// Which of the reads `string` is, if any.
+    pub fn find(&self, string: &[u32]) -> Option<usize> {
+        let found = self
             .reads
-            .binary_search_by(|read| read.symbols.as_slice().cmp(string)))
-        .is_ok()
+            .binary_search_by(|read| (*read.symbols).cmp(string));
+        found.ok()
     }
 
     /// The number of copies.
@@ -131,26 +155,4 @@ impl Copies {
     pub fn size(&self) -> usize {
         self.reads.iter().map(|read| read.symbols.len()).sum()
     }
-}
-
-/// Fails if solving a group of these distinct `strings` would not fit in memory.
-fn check_memory(strings: &[&[u32]]) -> Result<(), Error> {
-    let mut lengths: Vec<usize> = strings.iter().map(|string| string.len()).collect();
-    lengths.sort_unstable();
-    // The source is about as long as the middle string, however long a stray is.
-    let (count, length) = (lengths.len(), lengths.get(lengths.len() / 2).unwrap_or(&0));
-    let bytes = length * (BYTES_PER_SYMBOL + count * BYTES_PER_COPIED_SYMBOL);
-    if fits_in_memory(bytes) {
-        return Ok(());
-    }
-    Err(Error::Limit(format!(
-        "a consensus of {count} strings of {length} symbols would pass the memory limit, at {} MiB; give fewer, or cut them into windows",
-        bytes >> 20
-    )))
-}
-
-pub(super) fn too_long(length: usize) -> Error {
-    Error::Limit(format!(
-        "a consensus takes strings of up to {MAX_LENGTH} symbols, not {length}; cut them into windows"
-    ))
 }

@@ -1,9 +1,10 @@
 //! The maximisation step: a channel from expected counts.
 
 use edit_core::Run;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::channel::{Channel, Context, Layer, Window, is_end};
+use super::channel::{Channel, Context, Window, is_end};
+use super::layers::Layer;
 use super::row::{ACTIONS, STATES, Table, ZEROS, combine, for_each_choice, normalise};
 use crate::Error;
 
@@ -91,42 +92,55 @@ impl Tallies {
 
     /// Fits one layer, and applies it to the `chances` of each tally.
     fn layer(&self, window: Window, chances: &mut [Table]) -> Layer {
-        let mut sites: FxHashMap<Context, usize> = FxHashMap::default();
-        for tally in &self.tallies {
-            *sites.entry(tally.context & window.mask()).or_default() += tally.sites;
-        }
-        sites.retain(|_, sites| *sites >= LEAST_SITES);
-        let numbers: FxHashMap<Context, usize> = sites.into_keys().zip(0..).collect();
-        let number = |tally: &Tally| numbers.get(&(tally.context & window.mask())).copied();
+        // The contents of the window, with their sites, and which of them each tally has.
+        let mut contents: Vec<(Context, usize)> = Vec::new();
+        let mut index =
+            FxHashMap::with_capacity_and_hasher(self.tallies.len().min(1024), FxBuildHasher);
+        let content_of = |tally: &Tally| {
+            let context = tally.context & window.mask();
+            let content = *index.entry(context).or_insert_with(|| {
+                contents.push((context, 0));
+                contents.len() - 1
+            });
+            contents[content].1 += tally.sites;
+            content
+        };
+        let content_of: Vec<usize> = self.tallies.iter().map(content_of).collect();
+        let mut sums = Vec::new();
+        let numbers = contents.iter().map(|&(context, sites)| {
+            (sites >= LEAST_SITES).then(|| {
+                sums.push((context, ZEROS, ZEROS));
+                sums.len() - 1
+            })
+        });
+        let numbers: Vec<Option<usize>> = numbers.collect();
+        let numbers = || content_of.iter().map(|&content| numbers[content]);
 
-        let mut sums = vec![(ZEROS, ZEROS); numbers.len()];
-        for (tally, chances) in self.tallies.iter().zip(&*chances) {
-            if let Some((counts, expected)) = number(tally).map(|number| &mut sums[number]) {
+        for ((tally, chances), number) in self.tallies.iter().zip(&*chances).zip(numbers()) {
+            if let Some((_, counts, expected)) = number.map(|number| &mut sums[number]) {
                 combine(counts, &tally.counts, |sum, count| sum + count);
                 expect(expected, &tally.counts, chances);
             }
         }
-        let fitted = sums
-            .iter()
-            .map(|(counts, expected)| factors(*counts, expected, PRIOR_EVENTS));
-        let fitted: Vec<Table> = fitted.collect();
-        for (tally, chances) in self.tallies.iter().zip(chances) {
-            if let Some(number) = number(tally) {
-                combine(chances, &fitted[number], |chance, factor| chance * factor);
+        let fitted = (sums.iter()).map(|(context, counts, expected)| {
+            (*context, factors(*counts, expected, PRIOR_EVENTS))
+        });
+        let fitted: Vec<(Context, Table)> = fitted.collect();
+        for (chances, number) in chances.iter_mut().zip(numbers()) {
+            if let Some(number) = number {
+                combine(chances, &fitted[number].1, |chance, factor| chance * factor);
                 normalise(chances);
             }
         }
-        let factors = numbers
-            .iter()
-            .map(|(&context, &number)| (context, fitted[number]));
         Layer {
             window,
-            factors: factors.collect(),
+            factors: fitted.into_iter().collect(),
         }
     }
 }
 
 /// Adds to `expected` what `chances` would make of the visits to each choice in `counts`.
+#[inline(always)]
 fn expect(expected: &mut Table, counts: &Table, chances: &Table) {
     for_each_choice(
         #[inline(always)]

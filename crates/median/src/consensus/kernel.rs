@@ -21,9 +21,10 @@
     reason = "the indices are those of the recurrence, and constant loops unroll"
 )]
 
-use fearless_simd::{Simd, f32x16, i32x16, mask32x16, prelude::*, u32x16};
+use fearless_simd::{Simd, i32x16, prelude::*};
 
-use super::band::{LANES, MAX_STEP, Strip, WIDTH};
+use super::band::{LANES, MAX_LEAD, MAX_STEP, Strip, WIDTH};
+use super::part::Part;
 use super::row::{
     ACTIONS, CLASSES, DELETE, INSERT, KEEP, OTHER, OUTCOMES, REPLACE, Row, STATE_AFTER, STATES,
     action, insertion, replacement,
@@ -32,6 +33,24 @@ use super::row::{
 /// Added to every cell of a scaled column. It keeps products of cells clear of subnormal numbers,
 /// and lets a read that the band has lost be found again.
 const FLOOR: f32 = 1e-13;
+/// What each symbol costs that a read skips with the band, about as an insertion would. Were the
+/// floor the whole price, a noisy group would be cheapest with no source at all.
+const SKIPPING_BITS: i32 = 10;
+
+/// Runs `body` for each index below [`WIDTH`] + 2, in straight code. The compiler would keep a loop,
+/// and shuffle the cells that it carries through memory.
+macro_rules! unrolled {
+    (|$index:ident| $body:block) => {
+        const _: () = assert!(WIDTH == 8);
+        unrolled!($index $body 0 1 2 3 4 5 6 7 8 9);
+    };
+    ($index:ident $body:block $($value:literal)*) => {
+        $({
+            let $index: usize = $value;
+            $body
+        })*
+    };
+}
 
 /// One column of F or B.
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +60,7 @@ pub(super) struct Column {
     /// About the largest cell, which the next column is scaled by.
     largest: [f32; LANES],
     /// The cells are to be multiplied by two to this power. Not kept for B, whose scale cancels.
-    exponent: [i32; LANES],
+    pub exponent: [i32; LANES],
 }
 
 impl Column {
@@ -49,6 +68,12 @@ impl Column {
         cells: [[[0.0; LANES]; STATES]; WIDTH],
         largest: [1.0; LANES],
         exponent: [0; LANES],
+    };
+
+    /// As B, it leaves the rest of each read open.
+    pub const ANYTHING: Self = Self {
+        cells: [[[1.0; LANES]; STATES]; WIDTH],
+        ..Self::EMPTY
     };
 
     /// Certainty that `written` symbols of each read are written, and that `action` came last.
@@ -63,13 +88,14 @@ impl Column {
     /// Makes the part of each lane's step that is beyond [`MAX_STEP`], forwards (1) or backwards
     /// (-1). There is one only where a candidate skips symbols of the median.
     #[cold]
-    fn overshoot(&self, steps: [i32; LANES], direction: i32) -> Self {
+    pub fn overshoot(&self, steps: [i32; LANES], direction: i32) -> Self {
         let mut moved = *self;
         for (lane, step) in steps
             .into_iter()
             .enumerate()
             .filter(|&(_, step)| step > MAX_STEP)
         {
+            moved.exponent[lane] -= SKIPPING_BITS * (step - MAX_LEAD).max(0);
             for (k, cell) in (0..).zip(&mut moved.cells) {
                 let source = self.cells.get((k + direction * (step - MAX_STEP)) as usize);
                 for state in 0..STATES {
@@ -81,22 +107,25 @@ impl Column {
     }
 
     #[inline(always)]
-    pub fn cell<S: Simd>(&self, simd: S, k: usize) -> [f32x16<S>; STATES] {
-        let mut cell = [f32x16::splat(simd, 0.0); STATES];
+    pub fn cell<S: Simd>(&self, part: Part<S>, k: usize) -> Cell<S> {
+        let mut cell = [part.splat(0.0); STATES];
         for state in 0..STATES {
-            cell[state] = load(simd, &self.cells[k][state]);
+            cell[state] = part.load(&self.cells[k][state]);
         }
         cell
     }
 
     /// The power of two just below the largest cell, and its inverse.
     #[inline(always)]
-    fn scaling<S: Simd>(&self, simd: S) -> (i32x16<S>, f32x16<S>) {
-        let biased = load(simd, &self.largest).bitcast::<i32x16<S>>() >> 23;
-        let inverse = (i32x16::splat(simd, 254) - biased) << 23;
+    fn scaling<S: Simd>(&self, part: Part<S>) -> (S::i32s, S::f32s) {
+        let biased = part.floats(&self.largest).bitcast::<S::i32s>() >> 23;
+        let inverse = (S::i32s::splat(part.simd, 254) - biased) << 23;
         (biased - 127, inverse.bitcast())
     }
 }
+
+/// A probability for each state.
+type Cell<S> = [<S as Simd>::f32s; STATES];
 
 /// What sets each read apart.
 #[derive(Clone, Copy, Debug)]
@@ -106,63 +135,82 @@ pub(super) struct Traits {
     pub classes: [[f32; LANES]; CLASSES],
     /// A factor on the odds that a burst of errors starts.
     pub noise: [f32; LANES],
+    /// How many copies it stands for: 0 for a stray, and in a lane without a read.
+    pub weights: [f32; LANES],
 }
 
-/// A [`Row`] for each lane.
+impl Traits {
+    pub fn set_classes(&mut self, lane: usize, chances: [f32; CLASSES]) {
+        for (lanes, chance) in self.classes.iter_mut().zip(chances) {
+            lanes[lane] = chance;
+        }
+    }
+}
+
+/// A [`Row`] for each lane of a part.
 pub(super) struct LaneRow<S: Simd> {
-    ranked: [u32x16<S>; OTHER],
-    pub chances: [f32x16<S>; OUTCOMES],
+    pub part: Part<S>,
+    ranked: [S::u32s; OTHER],
+    pub chances: [S::f32s; OUTCOMES],
 }
 
 /// What a row makes of the symbol that each lane would write next.
-pub(super) struct Writing<S: Simd> {
-    /// Which lanes hold the symbol of each rank.
-    pub ranks: [mask32x16<S>; OTHER],
-    /// Its probability as a replacement, were it not the source's own, and as an insertion.
-    pub replaced: f32x16<S>,
-    pub inserted: f32x16<S>,
+struct Writing<S: Simd> {
+    /// Which lanes hold the source's own symbol.
+    same: S::mask32s,
+    /// Its probability as a replacement, were it not that, and as an insertion.
+    replaced: S::f32s,
+    inserted: S::f32s,
 }
 
 impl<S: Simd> LaneRow<S> {
     #[inline(always)]
-    pub fn new(simd: S, row: &Row, traits: &Traits) -> Self {
-        let mut chances = [f32x16::splat(simd, 0.0); OUTCOMES];
+    pub fn new(part: Part<S>, row: &Row, traits: &Traits) -> Self {
+        let mut chances = [part.splat(0.0); OUTCOMES];
         for outcome in 0..OUTCOMES {
-            let mut mixed = load(simd, &traits.classes[0]) * row.chances[0][outcome];
+            let mut mixed = part.floats(&traits.classes[0]) * row.chances[0][outcome];
             for class in 1..CLASSES {
-                mixed =
-                    load(simd, &traits.classes[class]).mul_add(row.chances[class][outcome], mixed);
+                let share = part.floats(&traits.classes[class]);
+                mixed = share.mul_add(row.chances[class][outcome], mixed);
             }
             chances[outcome] = mixed;
         }
         let calm = |what| action(STATE_AFTER[KEEP], what);
-        let (noise, keep) = (load(simd, &traits.noise), chances[calm(KEEP)]);
-        let scale = f32x16::splat(simd, 1.0) / (keep + noise - noise * keep);
+        let (noise, keep) = (part.floats(&traits.noise), chances[calm(KEEP)]);
+        let scale = part.splat(1.0) / (keep + noise - noise * keep);
         chances[calm(KEEP)] *= scale;
         for error in [REPLACE, INSERT, DELETE] {
             chances[calm(error)] *= noise * scale;
         }
-        let mut ranked = [u32x16::splat(simd, 0); OTHER];
+        let mut ranked = [S::u32s::splat(part.simd, 0); OTHER];
         for rank in 0..OTHER {
-            ranked[rank] = u32x16::splat(simd, row.ranked[rank]);
+            ranked[rank] = S::u32s::splat(part.simd, row.ranked[rank]);
         }
-        Self { ranked, chances }
+        Self {
+            part,
+            ranked,
+            chances,
+        }
+    }
+
+    /// Which lanes of `symbols` have this rank.
+    #[inline(always)]
+    pub fn having(&self, rank: usize, symbols: &[u32; LANES]) -> S::mask32s {
+        self.ranked[rank].simd_eq(self.part.load::<S::u32s>(symbols))
     }
 
     #[inline(always)]
-    pub fn writing(&self, simd: S, symbols: &[u32; LANES]) -> Writing<S> {
-        let symbols = u32x16::load_array_ref(simd, symbols);
-        let mut ranks = [symbols.simd_eq(self.ranked[0]); OTHER];
+    fn writing(&self, symbols: &[u32; LANES]) -> Writing<S> {
+        let same = self.having(0, symbols);
         let mut replaced = self.chances[replacement(OTHER)];
-        let mut inserted =
-            ranks[0].select(self.chances[insertion(0)], self.chances[insertion(OTHER)]);
+        let mut inserted = same.select(self.chances[insertion(0)], self.chances[insertion(OTHER)]);
         for rank in 1..OTHER {
-            ranks[rank] = symbols.simd_eq(self.ranked[rank]);
-            replaced = ranks[rank].select(self.chances[replacement(rank)], replaced);
-            inserted = ranks[rank].select(self.chances[insertion(rank)], inserted);
+            let lanes = self.having(rank, symbols);
+            replaced = lanes.select(self.chances[replacement(rank)], replaced);
+            inserted = lanes.select(self.chances[insertion(rank)], inserted);
         }
         Writing {
-            ranks,
+            same,
             replaced,
             inserted,
         }
@@ -170,7 +218,7 @@ impl<S: Simd> LaneRow<S> {
 
     /// The probability of being in a cell and taking an action, whatever it writes.
     #[inline(always)]
-    pub fn taking(&self, cell: &[f32x16<S>; STATES], what: usize) -> f32x16<S> {
+    pub fn taking(&self, cell: &Cell<S>, what: usize) -> S::f32s {
         let mut sum = cell[0] * self.chances[action(0, what)];
         for state in 1..STATES {
             sum = cell[state].mul_add(self.chances[action(state, what)], sum);
@@ -179,178 +227,173 @@ impl<S: Simd> LaneRow<S> {
     }
 }
 
-#[inline(always)]
-pub(super) fn load<S: Simd>(simd: S, lanes: &[f32; LANES]) -> f32x16<S> {
-    f32x16::load_array_ref(simd, lanes)
-}
-
 /// How far each lane's strip moves on from one column to the next.
 struct Steps<S: Simd> {
-    steps: i32x16<S>,
-    none: mask32x16<S>,
-    one: mask32x16<S>,
+    none: S::mask32s,
+    one: S::mask32s,
 }
 
 impl<S: Simd> Steps<S> {
     #[inline(always)]
-    fn new(simd: S, from: &Strip, to: &Strip) -> Self {
-        let steps =
-            i32x16::load_array_ref(simd, &to.start) - i32x16::load_array_ref(simd, &from.start);
+    fn new(part: Part<S>, from: &Strip, to: &Strip) -> Self {
+        let steps = part.load::<S::i32s>(&to.start) - part.load::<S::i32s>(&from.start);
         Self {
-            steps,
             none: steps.simd_eq(0),
             one: steps.simd_eq(1),
         }
     }
 
-    #[inline(always)]
-    fn overshoot(&self) -> bool {
-        self.steps.simd_gt(MAX_STEP).any_true()
-    }
-
     /// In each lane, the value for a step of 0, 1 or more.
     #[inline(always)]
-    fn pick(&self, none: f32x16<S>, one: f32x16<S>, more: f32x16<S>) -> f32x16<S> {
+    fn pick(&self, none: S::f32s, one: S::f32s, more: S::f32s) -> S::f32s {
         self.none.select(none, self.one.select(one, more))
     }
 }
 
-/// Computes `after`, on the strip `to`, from `before`, on the strip `from`.
+/// The step of each lane, if any is beyond [`MAX_STEP`] and so needs [`Column::overshoot`].
+#[inline(always)]
+pub(super) fn long_steps<S: Simd>(simd: S, from: &Strip, to: &Strip) -> Option<[i32; LANES]> {
+    let steps = i32x16::load_array_ref(simd, &to.start) - i32x16::load_array_ref(simd, &from.start);
+    let any = steps.simd_gt(MAX_STEP).any_true();
+    any.then_some(steps.to_array())
+}
+
+/// Computes a part of `after`, on the strip `to`, from `before`, on the strip `from`.
 #[inline(always)]
 pub(super) fn forward<S: Simd>(
-    simd: S,
-    row: &LaneRow<S>,
+    mut row: LaneRow<S>,
     (from, before): (&Strip, &Column),
     (to, after): (&Strip, &mut Column),
 ) {
-    let zero = f32x16::splat(simd, 0.0);
-    let steps = Steps::new(simd, from, to);
-    let (exponent, scale) = before.scaling(simd);
-    let (mut inserted, mut largest) = (zero, f32x16::splat(simd, FLOOR));
+    let part = row.part;
+    let (zero, floor) = (part.splat(0.0), part.splat(FLOOR));
+    let steps = Steps::new(part, from, to);
+    let (exponent, scale) = before.scaling(part);
+    for state in 0..STATES {
+        for what in [KEEP, REPLACE, DELETE] {
+            row.chances[action(state, what)] *= scale;
+        }
+    }
+    let (mut inserted, mut largest) = (zero, floor);
     // The new column on the old strip, at cells k - 2, k - 1 and k.
     let mut recent = [[zero; STATES]; 3];
-    for k in 0..WIDTH + 2 {
+    unrolled!(|k| {
         let mut next = [zero; STATES];
         if k < WIDTH {
-            let writing = row.writing(simd, &from.next[k]);
-            let mut cell = before.cell(simd, k);
+            let writing = row.writing(&from.next[k]);
+            let mut cell = before.cell(part, k);
             cell[STATE_AFTER[INSERT]] += inserted;
             inserted = row.taking(&cell, INSERT) * writing.inserted;
-            let kept = row.taking(&cell, KEEP) * scale;
-            let replaced = row.taking(&cell, REPLACE) * (writing.replaced * scale);
-            next[STATE_AFTER[KEEP]] = writing.ranks[0].select(kept, zero);
-            next[STATE_AFTER[REPLACE]] = writing.ranks[0].select(zero, replaced);
+            let replaced = row.taking(&cell, REPLACE) * writing.replaced;
+            next[STATE_AFTER[KEEP]] = writing.same.select(row.taking(&cell, KEEP), zero);
+            next[STATE_AFTER[REPLACE]] = writing.same.select(zero, replaced);
             let deleted = &mut recent[2][STATE_AFTER[DELETE]];
-            *deleted = row.taking(&cell, DELETE).mul_add(scale, *deleted + FLOOR);
+            *deleted += floor;
+            for state in 0..STATES {
+                *deleted = cell[state].mul_add(row.chances[action(state, DELETE)], *deleted);
+            }
             largest = largest.max(next[STATE_AFTER[KEEP]] + *deleted);
         }
         if k >= 2 {
             for state in 0..STATES {
                 let cell = steps.pick(recent[0][state], recent[1][state], recent[2][state]);
-                after.cells[k - 2][state] = cell.to_array();
+                part.store(cell, &mut after.cells[k - 2][state]);
             }
         }
         recent = [recent[1], recent[2], next];
-    }
-    after.largest = largest.to_array();
-    after.exponent = (i32x16::load_array(simd, before.exponent) + exponent).to_array();
-    if steps.overshoot() {
-        *after = after.overshoot(steps.steps.to_array(), 1);
-    }
+    });
+    let _ = (recent, inserted);
+    part.store(largest, &mut after.largest);
+    let exponent = part.load::<S::i32s>(&before.exponent) + exponent;
+    part.store(exponent, &mut after.exponent);
 }
 
-/// For each cell of a strip and each action, the probability of the rest of the read once the
-/// action is chosen.
-pub(super) type Onward<S> = [[f32x16<S>; ACTIONS]; WIDTH];
+/// What a backward step finds out about one cell.
+#[derive(Clone, Copy)]
+pub(super) struct Onward<S: Simd> {
+    /// The probability of the rest of the read once each action is chosen.
+    pub rest: [S::f32s; ACTIONS],
+    /// The probability that an inserted symbol is the read's next.
+    pub inserted: S::f32s,
+}
 
-/// Computes `before`, on the strip `from`, from `after`, on the strip `to`.
+/// Computes a part of `before`, on the strip `from`, from `after`, on the strip `to`.
 #[inline(always)]
 pub(super) fn backward<S: Simd>(
-    simd: S,
     row: &LaneRow<S>,
     (from, before): (&Strip, &mut Column),
-    (to, mut after): (&Strip, &Column),
-    onward: &mut Onward<S>,
+    (to, after): (&Strip, &Column),
+    onward: &mut [Onward<S>; WIDTH],
 ) {
-    let zero = f32x16::splat(simd, 0.0);
-    let steps = Steps::new(simd, from, to);
-    let moved;
-    if steps.overshoot() {
-        moved = after.overshoot(steps.steps.to_array(), -1);
-        after = &moved;
-    }
-    let (_, scale) = after.scaling(simd);
-    let (mut inserted, mut largest) = (zero, f32x16::splat(simd, FLOOR));
+    let part = row.part;
+    let (zero, floor) = (part.splat(0.0), part.splat(FLOOR));
+    let steps = Steps::new(part, from, to);
+    let (_, scale) = after.scaling(part);
+    let (mut inserted, mut largest) = (zero, floor);
     // The next column on this strip, at cell k + 1.
     let mut written = [zero; STATES];
     // The next column on its own strip, at cells k, k - 1 and k - 2.
     let mut recent = [
         [zero; STATES],
-        after.cell(simd, WIDTH - 1),
-        after.cell(simd, WIDTH - 2),
+        after.cell(part, WIDTH - 1),
+        after.cell(part, WIDTH - 2),
     ];
-    for k in (0..=WIDTH).rev() {
-        let mut level = [zero; STATES];
-        for state in 0..STATES {
-            level[state] = steps
-                .pick(recent[0][state], recent[1][state], recent[2][state])
-                .mul_add(scale, FLOOR);
-        }
-        if k < WIDTH {
-            let writing = row.writing(simd, &from.next[k]);
-            let mut rest = [zero; ACTIONS];
-            rest[KEEP] = writing.ranks[0].select(written[STATE_AFTER[KEEP]], zero);
-            rest[REPLACE] =
-                writing.ranks[0].select(zero, written[STATE_AFTER[REPLACE]] * writing.replaced);
-            rest[INSERT] = inserted * writing.inserted;
-            rest[DELETE] = level[STATE_AFTER[DELETE]];
+    unrolled!(|done| {
+        if let Some(k) = WIDTH.checked_sub(done) {
+            let mut level = [zero; STATES];
             for state in 0..STATES {
-                let mut sum = rest[DELETE] * row.chances[action(state, DELETE)];
-                for what in [KEEP, REPLACE, INSERT] {
-                    sum = rest[what].mul_add(row.chances[action(state, what)], sum);
-                }
-                before.cells[k][state] = sum.to_array();
-                if state == STATE_AFTER[INSERT] {
-                    inserted = sum;
-                }
+                level[state] = steps
+                    .pick(recent[0][state], recent[1][state], recent[2][state])
+                    .mul_add(scale, floor);
             }
-            largest = largest.max(inserted);
-            onward[k] = rest;
-        }
-        written = level;
-        recent = [
-            recent[1],
-            recent[2],
-            if k > 2 {
-                after.cell(simd, k - 3)
+            if k < WIDTH {
+                let writing = row.writing(&from.next[k]);
+                let replaced = written[STATE_AFTER[REPLACE]] * writing.replaced;
+                let mut rest = [zero; ACTIONS];
+                rest[KEEP] = writing.same.select(written[STATE_AFTER[KEEP]], zero);
+                rest[REPLACE] = writing.same.select(zero, replaced);
+                rest[INSERT] = inserted * writing.inserted;
+                rest[DELETE] = level[STATE_AFTER[DELETE]];
+                for state in 0..STATES {
+                    let mut sum = rest[DELETE] * row.chances[action(state, DELETE)];
+                    for what in [KEEP, REPLACE, INSERT] {
+                        sum = rest[what].mul_add(row.chances[action(state, what)], sum);
+                    }
+                    part.store(sum, &mut before.cells[k][state]);
+                    if state == STATE_AFTER[INSERT] {
+                        inserted = sum;
+                    }
+                }
+                largest = largest.max(inserted);
+                onward[k] = Onward {
+                    rest,
+                    inserted: writing.inserted,
+                };
+            }
+            written = level;
+            let earlier = if k > 2 {
+                after.cell(part, k - 3)
             } else {
                 [zero; STATES]
-            },
-        ];
-    }
-    before.largest = largest.to_array();
+            };
+            recent = [recent[1], recent[2], earlier];
+        }
+    });
+    let _ = (recent, inserted, written);
+    part.store(largest, &mut before.largest);
 }
 
 /// Σ F·B in each lane, without F's exponent.
 #[inline(always)]
-pub(super) fn dot<S: Simd>(simd: S, forward: &Column, backward: &Column) -> f32x16<S> {
-    let mut sum = f32x16::splat(simd, f32::MIN_POSITIVE);
+pub(super) fn dot<S: Simd>(part: Part<S>, forward: &Column, backward: &Column) -> S::f32s {
+    let mut sum = part.splat(f32::MIN_POSITIVE);
     for state in 0..STATES {
-        let mut part = f32x16::splat(simd, 0.0);
+        let mut some = part.splat(0.0);
         for k in 0..WIDTH {
-            part = load(simd, &forward.cells[k][state])
-                .mul_add(load(simd, &backward.cells[k][state]), part);
+            some = (part.floats(&forward.cells[k][state]))
+                .mul_add(part.floats(&backward.cells[k][state]), some);
         }
-        sum += part;
+        sum += some;
     }
     sum
-}
-
-/// The logarithm of Σ F·B in each lane.
-#[inline(always)]
-pub(super) fn join<S: Simd>(simd: S, forward: &Column, backward: &Column) -> [f64; LANES] {
-    let sums = dot(simd, forward, backward).to_array();
-    std::array::from_fn(|lane| {
-        f64::from(sums[lane].ln()) + f64::from(forward.exponent[lane]) * std::f64::consts::LN_2
-    })
 }

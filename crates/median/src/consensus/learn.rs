@@ -3,10 +3,11 @@
 use edit_core::Run;
 
 use super::band::LANES;
+use super::batch::Workspace;
 use super::channel::{Channel, Context, View, Window};
 use super::copies::Copies;
 use super::fit::Tallies;
-use super::likelihood::{Likelihood, Workspace};
+use super::likelihood::Likelihood;
 use super::row::{CLASSES, Table};
 use super::seed;
 use super::solve::is_near;
@@ -54,6 +55,8 @@ const ROUNDS: [Round; 4] = [
 const ENOUGH_POSITIONS: usize = 300_000;
 /// Beyond about this many symbols, large groups are thinned.
 const ENOUGH_SYMBOLS: usize = 1_000_000;
+/// Sources with fewer symbols than this in all show little of what context does.
+const FEW_POSITIONS: usize = 2_000;
 /// The edit rate assumed before any data, and the number of symbols that the assumption is worth.
 const PRIOR_RATE: f64 = 0.06;
 const PRIOR_SYMBOLS: f64 = 30.0;
@@ -74,8 +77,8 @@ pub(super) struct Sample<'a> {
 }
 
 /// The channel, over `size` symbols, that best explains `samples`.
-pub(super) fn learn(
-    samples: &[Sample<'_>],
+pub(super) fn learn<'a>(
+    samples: &[Sample<'a>],
     size: usize,
     length: Option<usize>,
     run: Run<'_>,
@@ -86,12 +89,10 @@ pub(super) fn learn(
     // Many sources teach more than many copies of each.
     let total: usize = samples.iter().map(|sample| positions(sample.copies)).sum();
     let most = (ENOUGH_SYMBOLS / total.max(1))
-        .max(1)
+        .clamp(1, MOST_COPIES as usize)
         .next_multiple_of(LANES);
-    let thinned: Vec<_> = samples
-        .iter()
-        .map(|sample| sample.copies.thinned(most))
-        .collect();
+    let thin = |sample: &Sample<'a>| Ok::<_, Error>(sample.copies.thinned(most));
+    let thinned = run.for_work(total as f64).map(&samples, thin)?;
     let samples = (samples.iter().zip(&thinned)).map(|(sample, copies)| Sample {
         copies,
         ids: sample.ids,
@@ -104,17 +105,20 @@ pub(super) fn learn(
         .map(|&sample| Student::new(sample, length))
         .collect();
     let classes = seed::classes(first(&samples, ROUNDS[0].symbols), run)?;
+    // With little to learn from, the last round alone does as well.
+    let little = classes.is_empty() || total < FEW_POSITIONS;
+    let rounds = &ROUNDS[if little { ROUNDS.len() - 1 } else { 0 }..];
     for (student, classes) in students.iter_mut().zip(classes) {
         student.classes = classes;
     }
     let mut channel = plain.clone();
     run.add_work(
-        ROUNDS
+        rounds
             .iter()
             .map(|round| first(&samples, round.symbols).len() as u64)
             .sum(),
     );
-    for round in &ROUNDS {
+    for round in rounds {
         let windows = &WINDOWS[..round.windows];
         let mut tallies = Tallies::new(Window::around(windows.iter().copied()));
         let (mut edits, mut symbols) = (PRIOR_RATE * PRIOR_SYMBOLS, PRIOR_SYMBOLS);
@@ -138,7 +142,7 @@ pub(super) fn learn(
             for lesson in run.map_with(&mut students[chunk], Workspace::default, study)? {
                 edits += lesson.edits;
                 symbols += lesson.symbols;
-                for (context, counts) in &lesson.sites {
+                for (context, counts) in lesson.contexts.iter().zip(&lesson.counts) {
                     tallies.add(*context, counts);
                 }
             }
@@ -173,7 +177,8 @@ fn leading(samples: &[Sample<'_>], enough: usize, size: impl Fn(&Copies) -> usiz
 /// What one group says about the channel.
 #[derive(Default)]
 struct Lesson {
-    sites: Vec<(Context, Table)>,
+    contexts: Vec<Context>,
+    counts: Vec<Table>,
     edits: f64,
     symbols: f64,
 }
@@ -211,15 +216,15 @@ impl<'a> Student<'a> {
     ) -> Result<Lesson, Error> {
         let Sample { copies, ids } = self.sample;
         let view = View::new(channel, ids);
-        let mut likelihood = Likelihood::new(copies, &view, self.length, space, run);
+        let mut likelihood = Likelihood::new(copies, &view, self.length, space, run)?;
+        for (read, classes) in self.classes.drain(..).enumerate() {
+            likelihood.set_classes(read, classes);
+        }
         let members = likelihood.classify(&self.estimate)?;
         let mut lesson = Lesson::default();
         let members = || (copies.reads.iter().zip(&members)).filter(|(_, member)| **member);
         if members().map(|(read, _)| read.weight).sum::<f64>() <= FEWEST_COPIES {
             return Ok(lesson);
-        }
-        for (read, classes) in self.classes.drain(..).enumerate() {
-            likelihood.set_classes(read, classes);
         }
         if search {
             self.improve(&mut likelihood)?;
@@ -229,9 +234,10 @@ impl<'a> Student<'a> {
             lesson.edits += scale * read.weight * read.edits.len() as f64;
             lesson.symbols += scale * read.weight * copies.median.len() as f64;
         }
-        let counts = likelihood.count(&self.estimate, scale as f32)?;
-        let contexts = view.contexts(&self.estimate, 0..counts.len());
-        lesson.sites = contexts.into_iter().zip(counts).collect();
+        lesson.counts = likelihood.count(&self.estimate, scale as f32)?;
+        lesson.contexts = view
+            .contexts(&self.estimate, 0..lesson.counts.len())
+            .collect();
         Ok(lesson)
     }
 

@@ -8,17 +8,20 @@ use std::f64::consts::LN_2;
 use std::ops::Range;
 
 use edit_core::Run;
-use fearless_simd::Level;
+use seq_batch::Reservation;
 
 use super::band::{LANES, strips_for};
+use super::batch::{Batch, Batches, Workspace};
 use super::channel::{Channel, View};
 use super::copies::{Copies, Read};
-use super::kernel::{Column, Traits};
+use super::kernel::Traits;
+use super::limits::reserve;
 use super::proposals::Votes;
-use super::row::{CLASSES, DELETE, INSERT, KEEP, STATE_AFTER, Table, ZEROS, action};
+use super::row::{CLASSES, DELETE, INSERT, KEEP, STATE_AFTER, Table, ZEROS, action, combine};
 use super::splice::{Choices, Splice};
-use super::tables::{Course, Report, Tables};
+use super::tables::{Course, Detours};
 use crate::Error;
+
 use crate::search::{Scored, Scorer};
 
 /// The share of strings that are taken to belong to another group, before looking at them.
@@ -27,8 +30,8 @@ pub(super) const STRAY_SHARE: f64 = 0.01;
 const NOISE_PRIOR: f32 = 60.0;
 /// No read is taken to be more than this many times as noisy as is typical.
 const MOST_NOISE: f32 = 4.0;
-/// Batches whose tables do not fit in this many bytes take turns, and are computed twice.
-const TABLE_BYTES: usize = 64 << 20;
+/// A read's class is plain from a stretch that typically holds this many edits.
+const TELLING_EDITS: f32 = 20.0;
 
 /// A smaller gain than this, in nats, is a tie, which the median wins.
 const LEAST_GAIN: f64 = 0.3;
@@ -53,38 +56,17 @@ impl Candidate {
     }
 }
 
-/// Memory that one thread reuses from group to group.
-#[derive(Debug, Default)]
-pub(super) struct Workspace {
-    slots: Vec<Slot>,
-    course: Course,
-    columns: Vec<Column>,
-}
-
-#[derive(Debug, Default)]
-struct Slot {
-    tables: Tables,
-    /// The batch whose band the tables hold.
-    batch: Option<usize>,
-    /// The log-likelihoods, while the forward columns are up to date.
-    logs: Option<[f64; LANES]>,
-}
-
 /// Scores candidates against one group.
 pub(super) struct Likelihood<'a> {
     copies: &'a Copies,
     view: &'a View<'a>,
     length: Option<usize>,
     run: Run<'a>,
-    level: Level,
-    space: &'a mut Workspace,
-    slots: usize,
-    traits: Vec<Traits>,
-    /// The weight of each read, or 0 for a stray.
-    weights: Vec<f64>,
-    /// The string that the workspace holds the course of.
+    batches: Batches<'a>,
+    /// The string whose course the batches follow.
     source: Option<Vec<u32>>,
     last: Option<Candidate>,
+    _memory: Reservation,
 }
 
 impl<'a> Likelihood<'a> {
@@ -95,82 +77,63 @@ impl<'a> Likelihood<'a> {
         length: Option<usize>,
         space: &'a mut Workspace,
         run: Run<'a>,
-    ) -> Self {
-        let traits = |reads: &[Read]| Traits {
-            classes: view.channel.shares.map(|share| [share; LANES]),
-            noise: std::array::from_fn(|lane| {
-                reads
-                    .get(lane)
-                    .map_or(1.0, |read| noise(read, copies, view.channel))
-            }),
+    ) -> Result<Self, Error> {
+        let _memory = reserve(run, copies.reads.len(), copies.median.len(), 0)?;
+        let traits = |reads: &[Read]| {
+            let mut traits = Traits {
+                classes: view.channel.shares.map(|share| [share; LANES]),
+                noise: [1.0; LANES],
+                weights: [0.0; LANES],
+            };
+            for (lane, read) in reads.iter().enumerate() {
+                traits.noise[lane] = noise(read, copies, view.channel);
+                traits.weights[lane] = read.weight as f32;
+            }
+            traits
         };
-        let traits: Vec<Traits> = copies.reads.chunks(LANES).map(traits).collect();
-        let fitting = TABLE_BYTES / (Tables::BYTES_PER_SYMBOL * (copies.median.len() + 2));
-        let slots = fitting.clamp(1, traits.len());
-        space
-            .slots
-            .resize_with(space.slots.len().min(fitting).max(slots), Slot::default);
-        space.slots.iter_mut().for_each(|slot| slot.batch = None);
-        Self {
+        let traits = copies.reads.chunks(LANES).map(traits).collect();
+        Ok(Self {
             copies,
             view,
             length,
             run,
-            level: run.simd_level().level(),
-            space,
-            slots,
-            traits,
+            batches: Batches::new(&copies.reads, copies.median.len(), traits, space, run),
             source: None,
             last: None,
-            weights: copies.reads.iter().map(|read| read.weight).collect(),
-        }
+            _memory,
+        })
     }
 
     /// Says how likely one read is to be in each class.
     pub fn set_classes(&mut self, read: usize, chances: [f32; CLASSES]) {
-        for (lanes, chance) in self.traits[read / LANES].classes.iter_mut().zip(chances) {
-            lanes[read % LANES] = chance;
-        }
-        self.space.slots[read / LANES % self.slots].logs = None;
+        self.batches.set_classes(read, chances);
     }
 
-    /// Finds each read's class, taking `source` as the truth, and returns whether each belongs to
-    /// the group: whether it is likelier as a copy than as a random string. If none does, all count.
+    /// Finds each read's class if the classes differ, taking `source` as the truth. Returns whether
+    /// each belongs to the group: whether it is likelier as a copy than as a random string. If none
+    /// does, all count.
     pub fn classify(&mut self, source: &[u32]) -> Result<Vec<bool>, Error> {
         self.set_course(source)?;
-        let channel = self.view.channel;
-        let distinct = if channel.has_classes() { CLASSES } else { 1 };
-        let mut members = Vec::new();
-        for (batch, reads) in self.copies.reads.chunks(LANES).enumerate() {
-            let mut logs = [[0.0; LANES]; CLASSES];
-            for class in 0..distinct {
-                let certain = std::array::from_fn(|other| f32::from(other == class));
-                (0..reads.len()).for_each(|lane| self.set_classes(batch * LANES + lane, certain));
-                logs[class..].fill(self.forward(batch)?);
+        let (channel, symbol_cost) = (self.view.channel, self.view.symbol_cost());
+        let judge = |batch: &mut Batch<'_>| -> Vec<bool> {
+            if channel.has_classes() {
+                batch.classify((TELLING_EDITS / channel.edit_rate) as usize, channel.shares);
             }
-            for (lane, read) in reads.iter().enumerate() {
-                let best = logs.iter().map(|logs| logs[lane]).fold(f64::MIN, f64::max);
-                let joint: [f32; CLASSES] = std::array::from_fn(|class| {
-                    channel.shares[class] * ((logs[class][lane] - best) as f32).exp()
-                });
-                let total: f32 = joint.iter().sum();
-                self.set_classes(batch * LANES + lane, joint.map(|chance| chance / total));
-                let kept = self.space.slots[batch % self.slots].tables.kept(lane) as f64;
-                let cut = read.symbols.len() as f64 - kept;
-                let as_copy = best + f64::from(total.ln()) - cut * LN_2;
-                let as_stray = STRAY_SHARE.ln() - kept * self.view.symbol_cost() - kept.ln_1p();
-                members.push(as_copy > as_stray);
-            }
-        }
+            let logs = batch.logs();
+            let belongs = |(lane, read): (usize, &Read)| {
+                let kept = batch.kept(lane) as f64;
+                let as_copy = logs[lane] - (read.symbols.len() as f64 - kept) * LN_2;
+                as_copy > STRAY_SHARE.ln() - kept * symbol_cost - kept.ln_1p()
+            };
+            batch.reads.iter().enumerate().map(belongs).collect()
+        };
+        let mut members = vec![false; self.copies.reads.len()];
+        self.batches.each(judge, |first, belong| {
+            members[first..][..belong.len()].copy_from_slice(&belong);
+        })?;
         if members.contains(&true) {
-            for (weight, _) in self
-                .weights
-                .iter_mut()
-                .zip(&members)
-                .filter(|(_, member)| !**member)
-            {
-                *weight = 0.0;
-            }
+            let strays = (0..members.len()).filter(|&read| !members[read]);
+            strays.for_each(|read| self.batches.set_aside(read));
         }
         Ok(members)
     }
@@ -179,15 +142,14 @@ impl<'a> Likelihood<'a> {
     /// end mark.
     pub fn count(&mut self, source: &[u32], scale: f32) -> Result<Vec<Table>, Error> {
         self.set_course(source)?;
-        let mut counts = vec![ZEROS; source.len() + 1];
-        for batch in 0..self.traits.len() {
-            let own = self.lane_weights(batch);
-            let weights = (self.traits[batch].classes)
-                .map(|shares| std::array::from_fn(|lane| scale * shares[lane] * own[lane]));
-            self.forward(batch)?;
-            self.backward(batch, Report::Counts(&weights, &mut counts))?;
-        }
-        Ok(counts)
+        let mut sums = vec![ZEROS; source.len() + 1];
+        let add = |_, counts: Vec<Table>| {
+            for (sums, counts) in sums.iter_mut().zip(&counts) {
+                combine(sums, counts, |sum, count| sum + scale * count);
+            }
+        };
+        self.batches.each(|batch| batch.counts(), add)?;
+        Ok(sums)
     }
 
     fn set_course(&mut self, source: &[u32]) -> Result<(), Error> {
@@ -195,50 +157,13 @@ impl<'a> Likelihood<'a> {
             return Ok(());
         }
         self.source = Some(source.to_vec());
-        self.space
-            .slots
-            .iter_mut()
-            .for_each(|slot| slot.logs = None);
         let edits = self.copies.edits_to(source, self.run)?;
-        let course = &mut self.space.course;
-        course.strips = strips_for(&edits, self.copies.median.len());
-        course.rows = self.view.rows(self.level, source, 0..source.len() + 1);
+        let (level, mut rows) = (self.run.simd_level().level(), Vec::new());
+        self.view
+            .add_rows(level, source, 0..source.len() + 1, &mut rows);
+        let strips = strips_for(&edits, self.copies.median.len());
+        self.batches.set_course(Course { rows, strips });
         Ok(())
-    }
-
-    fn forward(&mut self, batch: usize) -> Result<[f64; LANES], Error> {
-        self.run.check()?;
-        let slot = &mut self.space.slots[batch % self.slots];
-        if slot.batch.replace(batch) != Some(batch) {
-            let reads = &self.copies.reads[batch * LANES..];
-            (slot.tables).lay(
-                self.level,
-                &reads[..reads.len().min(LANES)],
-                self.copies.median.len(),
-            );
-            slot.logs = None;
-        }
-        let fill = || {
-            slot.tables
-                .forward(self.level, &self.space.course, &self.traits[batch])
-        };
-        Ok(*slot.logs.get_or_insert_with(fill))
-    }
-
-    fn backward(&mut self, batch: usize, report: Report<'_>) -> Result<(), Error> {
-        self.run.check()?;
-        let tables = &mut self.space.slots[batch % self.slots].tables;
-        tables.backward(self.level, &self.space.course, &self.traits[batch], report);
-        Ok(())
-    }
-
-    fn weighted(&self, batch: usize, logs: [f64; LANES]) -> f64 {
-        let weights = &self.weights[batch * LANES..];
-        weights
-            .iter()
-            .zip(logs)
-            .map(|(weight, log)| weight * log)
-            .sum()
     }
 
     /// The cost of `source`, and of the changes to it that are worth considering.
@@ -250,19 +175,17 @@ impl<'a> Likelihood<'a> {
         let mut cost = source.len() as f64 * self.view.symbol_cost();
         let mut votes = Votes::new(
             source,
-            self.weights.iter().sum(),
+            self.batches.weight(),
             self.view.channel.edit_rate,
             self.copies.alphabet_size,
         );
-        for batch in 0..self.traits.len() {
-            let logs = self.forward(batch)?;
-            cost -= self.weighted(batch, logs);
-            let weights = self.lane_weights(batch);
-            let mut vote = |lane: usize, position, change, chance: f32| {
-                votes.add(position, change, chance * weights[lane]);
-            };
-            self.backward(batch, Report::Errors(&mut vote))?;
-        }
+        self.batches.each(
+            |batch| batch.errors(),
+            |_, (log, errors)| {
+                cost -= log;
+                errors.into_iter().for_each(|vote| votes.add(vote));
+            },
+        )?;
         let mut splices = votes.supported();
         self.rescore(source, &mut splices)?;
         if let Some(length) = self.length {
@@ -284,7 +207,7 @@ impl<'a> Likelihood<'a> {
 
     /// About how much longer a copy of these positions of the last candidate is expected to be.
     pub fn drift(&self, positions: Range<usize>) -> f64 {
-        let rows = self.space.course.rows[positions].iter();
+        let rows = self.batches.course().rows[positions].iter();
         let classes = rows.flat_map(|row| row.chances.iter().zip(self.view.channel.shares));
         let chance = |class: &[f32], what| class[action(STATE_AFTER[KEEP], what)];
         classes
@@ -294,69 +217,49 @@ impl<'a> Likelihood<'a> {
             .sum()
     }
 
-    fn lane_weights(&self, batch: usize) -> [f32; LANES] {
-        let weights = &self.weights[batch * LANES..];
-        std::array::from_fn(|lane| weights.get(lane).map_or(0.0, |&weight| weight as f32))
-    }
-
     /// Sets the `delta` of each of `splices` on `source`, whose tables were the last to be filled.
     fn rescore(&mut self, source: &[u32], splices: &mut [Splice]) -> Result<(), Error> {
         for splice in splices.iter_mut() {
             splice.delta = splice.growth() as f64 * self.view.symbol_cost();
         }
         for splices in splices.chunks_mut(DETOURS_AT_ONCE) {
-            let detours: Vec<_> = splices
-                .iter()
-                .map(|splice| self.detour(source, splice))
-                .collect();
-            // The last batches are still in their slots.
-            for batch in (0..self.traits.len()).rev() {
-                if self.space.slots[batch % self.slots].batch != Some(batch) {
-                    self.forward(batch)?;
-                    self.backward(batch, Report::Nothing)?;
+            let detours = self.detours(source, splices);
+            let subtract = |_, gains: Vec<f64>| {
+                for (splice, gain) in splices.iter_mut().zip(gains) {
+                    splice.delta -= gain;
                 }
-                self.run.check()?;
-                for (splice, (rows, detour)) in splices.iter_mut().zip(&detours) {
-                    let Workspace { slots, columns, .. } = self.space;
-                    let tables = &slots[batch % self.slots].tables;
-                    let gains = tables.gain(
-                        self.level,
-                        rows.clone(),
-                        detour,
-                        &self.traits[batch],
-                        columns,
-                    );
-                    splice.delta -= self.weighted(batch, gains);
-                }
-            }
+            };
+            self.batches.each(|batch| batch.gains(&detours), subtract)?;
         }
         Ok(())
     }
 
-    /// The rows that a splice changes, and what takes their place.
-    fn detour(&self, source: &[u32], splice: &Splice) -> (Range<usize>, Course) {
-        let (reach, start) = (self.view.reach, splice.start);
-        let end = start + splice.removed;
-        let rows =
-            start.saturating_sub(reach.after)..(end + reach.before.max(1)).min(source.len() + 1);
-        let first = rows.start.saturating_sub(reach.before);
-        let mut symbols = source[first..source.len().min(rows.end + reach.after)].to_vec();
-        symbols.splice(start - first..end - first, splice.symbols());
-        let mut strips = self.space.course.strips[rows.start..=rows.end].to_vec();
-        let (within, change) = (start - rows.start, splice.growth().unsigned_abs());
-        if splice.growth() > 0 {
-            strips.splice(within..within, std::iter::repeat_n(strips[within], change));
-        } else {
-            strips.drain(within + 1..within + 1 + change);
+    /// The rows that each splice changes, and what takes their place.
+    fn detours(&self, source: &[u32], splices: &[Splice]) -> Detours {
+        let (reach, level) = (self.view.reach, self.run.simd_level().level());
+        let (mut detours, mut symbols) = (Detours::default(), Vec::new());
+        let Course { rows, strips } = &mut detours.courses;
+        rows.reserve(splices.len() * (reach.before + reach.after + 3));
+        let known = &self.batches.course().strips;
+        for splice in splices {
+            let (start, end) = (splice.start, splice.start + splice.removed);
+            let old = start.saturating_sub(reach.after)
+                ..(end + reach.before.max(1)).min(source.len() + 1);
+            let first = old.start.saturating_sub(reach.before);
+            symbols.clear();
+            symbols.extend(&source[first..start]);
+            symbols.extend(splice.symbols());
+            symbols.extend(&source[end..source.len().min(old.end + reach.after)]);
+            let [more, fewer] = [1, -1].map(|sign| (sign * splice.growth()).max(0) as usize);
+            strips.extend(&known[old.start..=start]);
+            strips.extend(std::iter::repeat_n(known[start], more));
+            strips.extend(&known[start + 1 + fewer..=old.end]);
+            let (from, count) = (old.start - first, old.len() + more - fewer);
+            self.view
+                .add_rows(level, &symbols, from..from + count, rows);
+            detours.spans.push((old, count));
         }
-        let from = rows.start - first;
-        let detour = Course {
-            rows: self
-                .view
-                .rows(self.level, &symbols, from..from + strips.len() - 1),
-            strips,
-        };
-        (rows, detour)
+        detours
     }
 }
 

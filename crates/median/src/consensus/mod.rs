@@ -17,15 +17,19 @@
 //! of a group's strings or on the number of threads.
 
 mod band;
+mod batch;
 mod channel;
 mod confidence;
 mod copies;
 mod fit;
 mod kernel;
+mod layers;
 mod learn;
 mod likelihood;
+mod limits;
 mod model;
 mod options;
+mod part;
 mod posterior;
 mod proposals;
 mod row;
@@ -38,7 +42,7 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
-pub use self::copies::MAX_LENGTH;
+pub use self::limits::MAX_LENGTH;
 pub use self::model::Model;
 pub use self::options::{Consensus, Consensuses, LEARNING_GROUPS, LEARNING_SYMBOLS, Options};
 use crate::{Error, Sequence, Symbol};

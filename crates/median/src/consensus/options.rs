@@ -5,13 +5,14 @@ use std::cmp::Reverse;
 
 use edit_core::{Run, Sequence, Symbol};
 use rustc_hash::FxHashMap;
-use seq_batch::{Alphabet, Corpus};
+use seq_batch::{Alphabet, fits_in_memory};
 
 use super::Model;
+use super::batch::Workspace;
 use super::channel::View;
-use super::copies::{Copies, MAX_LENGTH, too_long};
+use super::copies::Copies;
 use super::learn::{Sample, learn};
-use super::likelihood::Workspace;
+use super::limits::{check_length, reserve_for};
 use super::solve::solve;
 use crate::problem::checked_weights;
 use crate::{Error, Group};
@@ -24,6 +25,10 @@ pub const LEARNING_SYMBOLS: usize = 8_000_000;
 
 /// The most symbols that the results of one call may hold, if that is far more than its input.
 const MAX_PADDED: usize = 1 << 27;
+
+/// About what a symbol takes in a result, or while its group is numbered, and what a string takes.
+const BYTES_PER_SYMBOL: usize = 12;
+const BYTES_PER_STRING: usize = 100;
 
 /// The likeliest source of a group, and how sure that is.
 #[derive(Clone, Debug, PartialEq)]
@@ -150,7 +155,7 @@ impl<'a, T: Symbol + Ord> Options<'a, T> {
         S: Sequence<Symbol = T> + 'g,
     {
         match self.model {
-            Some(model) => self.apply(model, &self.checked(groups)?, &[]),
+            Some(model) => self.apply(model, &self.checked(groups)?, Vec::new()),
             None => Ok(self.learn_and_apply(groups)?.1),
         }
     }
@@ -180,7 +185,7 @@ impl<'a, T: Symbol + Ord> Options<'a, T> {
         let groups = self.checked(groups)?;
         let prepared = self.prepare_first(&groups)?;
         let model = self.learn_from(&prepared)?;
-        let found = self.apply(&model, &groups, &prepared)?;
+        let found = self.apply(&model, &groups, prepared)?;
         Ok((model, found))
     }
 
@@ -189,12 +194,11 @@ impl<'a, T: Symbol + Ord> Options<'a, T> {
         groups: impl IntoIterator<Item: Into<Group<'g, S>>>,
     ) -> Result<Vec<Group<'g, S>>, Error> {
         let length = self.length.unwrap_or(0);
-        if length > MAX_LENGTH {
-            return Err(too_long(length));
-        }
+        check_length(length)?;
         let groups: Vec<Group<'g, S>> = groups.into_iter().map(Into::into).collect();
         let output = length.saturating_mul(groups.len());
-        if output > MAX_PADDED && output / 8 > groups.iter().map(size).sum() {
+        let fits = output <= MAX_PADDED && fits_in_memory(output * BYTES_PER_SYMBOL);
+        if !fits && output / 8 > groups.iter().map(size).sum() {
             return Err(Error::Limit(format!(
                 "the length {length} is far above that of the strings, and {} such results would not fit in memory",
                 groups.len()
@@ -227,10 +231,7 @@ impl<'a, T: Symbol + Ord> Options<'a, T> {
     fn learn_from(&self, prepared: &[Option<Prepared<T>>]) -> Result<Model<T>, Error> {
         let mut frequency: FxHashMap<&T, usize> = FxHashMap::default();
         for group in prepared.iter().flatten() {
-            let mut counts = vec![0; group.alphabet.len()];
-            let symbols = group.copies.reads.iter().flat_map(|read| &read.symbols);
-            symbols.for_each(|&id| counts[id as usize] += 1);
-            for (symbol, count) in group.alphabet.symbols().iter().zip(counts) {
+            for (symbol, count) in group.alphabet.symbols().iter().zip(&group.counts) {
                 *frequency.entry(symbol).or_default() += count;
             }
         }
@@ -267,25 +268,22 @@ impl<'a, T: Symbol + Ord> Options<'a, T> {
         &self,
         model: &Model<T>,
         groups: &[Group<'_, S>],
-        prepared: &[Option<Prepared<T>>],
+        prepared: Vec<Option<Prepared<T>>>,
     ) -> Result<Consensuses<S::Owned>, Error>
     where
         S: Sequence<Symbol = T>,
     {
         let (run, quiet) = (self.run, self.run.quiet());
         run.add_work(groups.len() as u64);
+        let mut prepared = prepared.into_iter();
+        let tasks = groups.iter().map(|group| (group, prepared.next()));
         run.map_with(
-            groups.iter().enumerate(),
+            tasks.enumerate(),
             Workspace::default,
-            |space, (index, group)| {
-                let mut solve = |prepared: &Option<Prepared<T>>| {
-                    let solve = |group: &Prepared<T>| group.solve(model, self.length, space, quiet);
-                    prepared.as_ref().map(solve).transpose()
-                };
-                let found = match prepared.get(index) {
-                    Some(prepared) => solve(prepared),
-                    None => Prepared::new(group, quiet).and_then(|prepared| solve(&prepared)),
-                };
+            |space, (index, (group, prepared))| {
+                let prepared = prepared.map_or_else(|| Prepared::new(group, quiet), Ok);
+                let solve = |group: Prepared<T>| group.solve(model, self.length, space, quiet);
+                let found = prepared.and_then(|prepared| prepared.map(solve).transpose());
                 run.advance(1)?;
                 found.map_err(|error| error.in_group(index))
             },
@@ -305,10 +303,11 @@ fn size<S: Sequence>(group: &Group<'_, S>) -> usize {
 /// A group, numbered and aligned to its median.
 struct Prepared<T> {
     alphabet: Alphabet<T>,
-    /// The strings that have any weight, and their indices in the group.
-    corpus: Corpus,
-    indices: Vec<usize>,
+    /// For each string that has any weight, its index in the group and which read it is.
+    strings: Vec<(usize, usize)>,
     copies: Copies,
+    /// How often each symbol occurs in the distinct strings.
+    counts: Vec<usize>,
 }
 
 impl<T: Symbol + Ord> Prepared<T> {
@@ -319,6 +318,11 @@ impl<T: Symbol + Ord> Prepared<T> {
         if group.strings.is_empty() {
             return Ok(None);
         }
+        let (count, symbols) = (group.strings.len(), size(group));
+        let bytes = count * BYTES_PER_STRING + symbols * BYTES_PER_SYMBOL;
+        let _memory = reserve_for(run, bytes, || {
+            format!("{count} strings with {symbols} symbols")
+        })?;
         let weights = checked_weights(group.strings.len(), group.weights)?;
         let used = weights
             .into_iter()
@@ -327,11 +331,17 @@ impl<T: Symbol + Ord> Prepared<T> {
         let (indices, weights): (Vec<_>, _) = used.unzip();
         let (alphabet, corpus) =
             Alphabet::sorted(indices.iter().map(|&index| &group.strings[index]));
+        let copies = Copies::new(&corpus, weights, alphabet.len(), run)?;
+        let mut counts = vec![0; alphabet.len()];
+        for read in &copies.reads {
+            read.symbols.iter().for_each(|&id| counts[id as usize] += 1);
+        }
+        let reads = corpus.iter().filter_map(|string| copies.find(string));
         Ok(Some(Self {
-            copies: Copies::new(&corpus, weights, alphabet.len(), run)?,
-            indices,
+            strings: indices.into_iter().zip(reads).collect(),
+            copies,
+            counts,
             alphabet,
-            corpus,
         }))
     }
 
@@ -354,12 +364,9 @@ impl<T: Symbol + Ord> Prepared<T> {
         let found = solve(&self.copies, &view, length, space, run)?;
         let mut strays = Vec::new();
         if let Cow::Owned(members) = &found.members {
-            let strings = self.corpus.iter().zip(&self.indices);
-            strays.extend(
-                strings
-                    .filter(|(string, _)| !members.contains(string))
-                    .map(|(_, index)| index),
-            );
+            let is_stray = |read: usize| members.find(&self.copies.reads[read].symbols).is_none();
+            let strings = self.strings.iter().filter(|&&(_, read)| is_stray(read));
+            strays.extend(strings.map(|&(index, _)| index));
         }
         Ok(Consensus {
             value: self.alphabet.decode(&found.string),

@@ -4,112 +4,223 @@
     reason = "the indices are those of the recurrence, and constant loops unroll"
 )]
 
-use fearless_simd::{Simd, f32x16, prelude::*, u32x16};
+use fearless_simd::{Simd, prelude::*};
 
 use super::band::{LANES, Strip, WIDTH};
-use super::kernel::{Column, LaneRow, Onward, dot, load};
+use super::kernel::{Column, LaneRow, Onward, Traits, dot};
 use super::row::{
-    ACTIONS, CLASSES, DELETE, INSERT, OTHER, OUTCOMES, REPLACE, STATE_AFTER, STATES, Table, action,
-    insertion, replacement,
+    ACTIONS, CLASSES, DELETE, INSERT, KEEP, OTHER, OUTCOMES, REPLACE, STATE_AFTER, STATES, Table,
+    ZEROS, action, insertion, replacement,
 };
+use crate::search::Change;
 
-/// The columns at one source symbol. Its methods must be inlined, as the kernel's are.
+/// An error less likely than this in one read is not reported.
+const NOTICED: f32 = 0.02;
+
+/// A part of the columns at one source symbol. All here must be inlined, as the kernel is.
 pub(super) struct Posterior<'a, S: Simd> {
     pub row: &'a LaneRow<S>,
     pub strip: &'a Strip,
     pub forward: &'a Column,
     pub backward: &'a Column,
-    pub onward: &'a Onward<S>,
+    pub onward: &'a [Onward<S>; WIDTH],
+    pub traits: &'a Traits,
 }
 
-/// For each read, the expected number of errors of one kind, and the likeliest symbol they write.
-#[derive(Clone, Copy)]
-pub(super) struct Evidence<S: Simd> {
-    pub chance: f32x16<S>,
-    pub symbol: u32x16<S>,
+/// What a backward pass gathers. It visits the positions from the last to the first.
+pub(super) trait Report<S: Simd> {
+    /// Takes in one part at the present position.
+    fn add(&mut self, posterior: &Posterior<'_, S>);
+
+    /// Ends the present position.
+    fn close(&mut self, position: usize);
 }
 
-impl<S: Simd> Posterior<'_, S> {
-    /// The evidence for a replacement, an insertion and a deletion.
+/// An error that copies probably made, and how many copies.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Vote {
+    pub position: u32,
+    pub change: Change<u32>,
+    pub weight: f32,
+}
+
+/// Gathers votes. Of a read's replacements at one position, and of its insertions, all count for
+/// the likeliest symbol.
+pub(super) struct Errors<'a> {
+    votes: &'a mut Vec<Vote>,
+    /// For replacements, and then for insertions. `noticed` has a bit for each that counts.
+    symbols: [[u32; LANES]; 2],
+    weights: [[f32; LANES]; 2],
+    noticed: u64,
+    deleted: f32,
+}
+
+impl<'a> Errors<'a> {
+    pub fn new(votes: &'a mut Vec<Vote>) -> Self {
+        Self {
+            votes,
+            symbols: [[0; LANES]; 2],
+            weights: [[0.0; LANES]; 2],
+            noticed: 0,
+            deleted: 0.0,
+        }
+    }
+}
+
+impl<S: Simd> Report<S> for Errors<'_> {
     #[inline(always)]
-    pub fn errors(&self, simd: S) -> [Evidence<S>; 3] {
-        let (row, zero) = (self.row, f32x16::splat(simd, 0.0));
-        let none = Evidence {
-            chance: zero,
-            symbol: u32x16::splat(simd, 0),
-        };
-        let (mut errors, mut best, mut inserted) = ([none; 3], [zero; 2], zero);
+    fn add(&mut self, posterior: &Posterior<'_, S>) {
+        let (row, part) = (posterior.row, posterior.row.part);
+        let zero = part.splat(0.0);
+        let (mut sums, mut best, mut inserted) = ([zero; 3], [zero; 2], zero);
+        let mut symbols = [S::u32s::splat(part.simd, 0); 2];
         for k in 0..WIDTH {
-            let mut cell = self.forward.cell(simd, k);
+            let (mut cell, onward) = (posterior.forward.cell(part, k), &posterior.onward[k]);
             cell[STATE_AFTER[INSERT]] += inserted;
-            inserted = row.taking(&cell, INSERT) * row.writing(simd, &self.strip.next[k]).inserted;
-            let symbol = u32x16::load_array_ref(simd, &self.strip.next[k]);
+            inserted = row.taking(&cell, INSERT) * onward.inserted;
+            let symbol: S::u32s = part.load(&posterior.strip.next[k]);
             for kind in 0..3 {
                 let what = [REPLACE, INSERT, DELETE][kind];
-                let chance = row.taking(&cell, what) * self.onward[k][what];
-                errors[kind].chance += chance;
+                let chance = row.taking(&cell, what) * onward.rest[what];
+                sums[kind] += chance;
                 if what != DELETE {
-                    errors[kind].symbol = chance
-                        .simd_gt(best[kind])
-                        .select(symbol, errors[kind].symbol);
+                    symbols[kind] = chance.simd_gt(best[kind]).select(symbol, symbols[kind]);
                     best[kind] = best[kind].max(chance);
                 }
             }
         }
-        let scale = self.scale(simd);
-        for error in &mut errors {
-            error.chance *= scale;
+        let scale = part.splat(1.0) / dot(part, posterior.forward, posterior.backward);
+        let copies = part.floats(&posterior.traits.weights);
+        for kind in 0..3 {
+            let chance = sums[kind] * scale;
+            let noticed = chance.simd_gt(NOTICED) & copies.simd_gt(zero);
+            if kind < 2 {
+                self.noticed |= part.bits(noticed) << (kind * LANES);
+                part.store(symbols[kind], &mut self.symbols[kind]);
+                part.store(chance * copies, &mut self.weights[kind]);
+            } else {
+                self.deleted += noticed.select(chance * copies, zero).reduce_sum();
+            }
         }
-        errors
     }
 
-    /// Adds the expected number of each outcome to `counts`. `weights` says how much each read
-    /// counts in each class.
     #[inline(always)]
-    pub fn count(&self, simd: S, weights: &[[f32; LANES]; CLASSES], counts: &mut Table) {
-        let (row, zero) = (self.row, f32x16::splat(simd, 0.0));
+    fn close(&mut self, position: usize) {
+        let position = position as u32;
+        self.votes.push(Vote {
+            position,
+            change: Change::Delete,
+            weight: std::mem::take(&mut self.deleted),
+        });
+        while self.noticed != 0 {
+            let bit = self.noticed.trailing_zeros() as usize;
+            self.noticed &= self.noticed - 1;
+            let symbol = self.symbols.as_flattened()[bit];
+            self.votes.push(Vote {
+                position,
+                change: [Change::Replace(symbol), Change::Insert(symbol)][bit / LANES],
+                weight: self.weights.as_flattened()[bit],
+            });
+        }
+    }
+}
+
+/// Gathers the expected number of each outcome, in a table for each position.
+pub(super) struct Counts<'a, S: Simd> {
+    simd: S,
+    tables: &'a mut [Table],
+    sums: [[S::f32s; OUTCOMES]; CLASSES],
+}
+
+impl<'a, S: Simd> Counts<'a, S> {
+    #[inline(always)]
+    pub fn new(simd: S, tables: &'a mut [Table]) -> Self {
+        let sums = [[S::f32s::splat(simd, 0.0); OUTCOMES]; CLASSES];
+        Self { simd, tables, sums }
+    }
+}
+
+impl<S: Simd> Report<S> for Counts<'_, S> {
+    #[inline(always)]
+    fn add(&mut self, posterior: &Posterior<'_, S>) {
+        let (row, part) = (posterior.row, posterior.row.part);
+        let zero = part.splat(0.0);
         let (mut sums, mut inserted) = ([zero; OUTCOMES], zero);
         for k in 0..WIDTH {
-            let (writing, onward) = (row.writing(simd, &self.strip.next[k]), &self.onward[k]);
-            let mut cell = self.forward.cell(simd, k);
+            let (mut cell, onward) = (posterior.forward.cell(part, k), &posterior.onward[k]);
             cell[STATE_AFTER[INSERT]] += inserted;
-            inserted = row.taking(&cell, INSERT) * writing.inserted;
+            inserted = row.taking(&cell, INSERT) * onward.inserted;
             for state in 0..STATES {
                 for what in 0..ACTIONS {
-                    sums[action(state, what)] =
-                        cell[state].mul_add(onward[what], sums[action(state, what)]);
+                    let sum = &mut sums[action(state, what)];
+                    *sum = cell[state].mul_add(onward.rest[what], *sum);
                 }
             }
-            let replacing = row.taking(&cell, REPLACE) * onward[REPLACE];
-            let inserting = row.taking(&cell, INSERT) * onward[INSERT];
-            let [first, second, third, fourth] = writing.ranks;
-            let ranks = [
-                first,
-                second,
-                third,
-                fourth,
-                !(first | second | third | fourth),
-            ];
-            for rank in 0..=OTHER {
-                sums[insertion(rank)] += ranks[rank].select(inserting, zero);
+            let replacing = row.taking(&cell, REPLACE) * onward.rest[REPLACE];
+            let inserting = row.taking(&cell, INSERT) * onward.rest[INSERT];
+            for rank in 0..OTHER {
+                let lanes = row.having(rank, &posterior.strip.next[k]);
+                sums[insertion(rank)] += lanes.select(inserting, zero);
                 if rank > 0 {
-                    sums[replacement(rank)] += ranks[rank].select(replacing, zero);
+                    sums[replacement(rank)] += lanes.select(replacing, zero);
                 }
             }
         }
-        for outcome in 0..STATES * ACTIONS {
-            sums[outcome] *= row.chances[outcome];
+        let mut taken = [zero; ACTIONS];
+        for state in 0..STATES {
+            for what in 0..ACTIONS {
+                sums[action(state, what)] *= row.chances[action(state, what)];
+                taken[what] += sums[action(state, what)];
+            }
         }
-        for class in 0..CLASSES {
-            let scale = self.scale(simd) * load(simd, &weights[class]);
-            for outcome in 0..OUTCOMES {
-                counts[class][outcome] += (sums[outcome] * scale).reduce_sum();
+        // What no rank has claimed went to the other symbols.
+        for (what, ranks) in [
+            (REPLACE, replacement(1)..replacement(OTHER)),
+            (INSERT, insertion(0)..insertion(OTHER)),
+        ] {
+            let (mut rest, other) = (taken[what], ranks.end);
+            for outcome in ranks {
+                rest -= sums[outcome];
+            }
+            sums[other] = rest.max(zero);
+        }
+        // Each path takes one of these actions here.
+        let total = taken[KEEP] + taken[REPLACE] + taken[DELETE] + f32::MIN_POSITIVE;
+        let (scale, copies) = (
+            part.splat(1.0) / total,
+            part.floats(&posterior.traits.weights),
+        );
+        for outcome in 0..OUTCOMES {
+            let chance = sums[outcome] * scale;
+            for class in 0..CLASSES {
+                let weight = copies * part.floats(&posterior.traits.classes[class]);
+                self.sums[class][outcome] = chance.mul_add(weight, self.sums[class][outcome]);
             }
         }
     }
 
     #[inline(always)]
-    fn scale(&self, simd: S) -> f32x16<S> {
-        f32x16::splat(simd, 1.0) / dot(simd, self.forward, self.backward)
+    fn close(&mut self, position: usize) {
+        let zero = S::f32s::splat(self.simd, 0.0);
+        let sums = self.sums.as_flattened_mut();
+        // Adding neighbouring lanes of two vectors at once leaves all the totals side by side.
+        let mut count = sums.len();
+        for _ in 0..S::f32s::LEN.ilog2() {
+            for pair in 0..count.div_ceil(2) {
+                let (a, b) = (sums[2 * pair], sums[(2 * pair + 1).min(count - 1)]);
+                sums[pair] = a.unzip_low(b) + a.unzip_high(b);
+            }
+            count = count.div_ceil(2);
+        }
+        let mut table = ZEROS;
+        for (totals, sum) in table
+            .as_flattened_mut()
+            .chunks_mut(S::f32s::LEN)
+            .zip(&*sums)
+        {
+            totals.copy_from_slice(&sum.as_slice()[..totals.len()]);
+        }
+        self.tables[position] = table;
+        sums.fill(zero);
     }
 }

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::band::NOTHING;
+use super::posterior::Vote;
 use super::splice::Splice;
 use crate::search::Change;
 
@@ -12,6 +13,10 @@ const SUPPORT: f32 = 0.15;
 /// changes need up to twice as much.
 const FEW: f32 = 6.0;
 const NOISE_MARGIN: f32 = 1.75;
+/// Above this many edits a symbol, the votes for a lost symbol scatter over the places nearby. An
+/// insertion then needs ever less support, down to this share of the usual.
+const SCATTERING_RATE: f32 = 0.2;
+const LEAST_LOST: f32 = 0.3;
 /// Over more symbols than this, noise spreads its votes ever more thinly.
 const FEW_SYMBOLS: usize = 5;
 /// How many times that support it takes to try two edits side by side, and to try doubling or
@@ -25,24 +30,35 @@ const SPARE: usize = 4;
 const SYMBOLS: usize = 4;
 
 /// Weights for the symbols that are asked for most. A newcomer wears down the lightest.
-#[derive(Clone, Copy, Default)]
-struct Tally([(u32, f32); SYMBOLS]);
+#[derive(Clone, Copy)]
+struct Tally {
+    symbols: [u32; SYMBOLS],
+    weights: [f32; SYMBOLS],
+}
+
+impl Default for Tally {
+    fn default() -> Self {
+        Self {
+            symbols: std::array::from_fn(|symbol| symbol as u32),
+            weights: [0.0; SYMBOLS],
+        }
+    }
+}
 
 impl Tally {
     #[inline]
     fn add(&mut self, symbol: u32, weight: f32) {
-        let mut lightest = 0;
-        for index in 0..SYMBOLS {
-            if self.0[index].0 == symbol {
-                self.0[index].1 += weight;
-                return;
-            }
-            if self.0[index].1 < self.0[lightest].1 {
-                lightest = index;
-            }
+        // Which symbol it is cannot be predicted, so that is no branch.
+        let same = self.symbols.map(|known| known == symbol);
+        for (sum, same) in self.weights.iter_mut().zip(same) {
+            *sum += f32::from(same) * weight;
         }
-        if self.0[lightest].1 < weight {
-            self.0[lightest] = (symbol, weight);
+        if same == [false; SYMBOLS] {
+            let lightest =
+                (0..SYMBOLS).min_by(|&a, &b| self.weights[a].total_cmp(&self.weights[b]));
+            if let Some(index) = lightest.filter(|&index| self.weights[index] < weight) {
+                (self.symbols[index], self.weights[index]) = (symbol, weight);
+            }
         }
     }
 }
@@ -67,6 +83,8 @@ pub(super) struct Votes<'a> {
     /// The weight that it takes to lengthen a run, and to make any other change.
     enough: f32,
     clear: f32,
+    /// The share of those that an insertion takes.
+    lost: f32,
 }
 
 impl<'a> Votes<'a> {
@@ -89,13 +107,15 @@ impl<'a> Votes<'a> {
             sites,
             enough,
             clear: noise.clamp(enough, 2.0 * enough),
+            lost: (SCATTERING_RATE / edit_rate).powi(2).clamp(LEAST_LOST, 1.0),
         }
     }
 
     #[inline]
-    pub fn add(&mut self, position: usize, change: Change<u32>, weight: f32) {
+    pub fn add(&mut self, vote: Vote) {
         let Self { source, sites, .. } = self;
-        match change {
+        let (position, weight) = (vote.position as usize, vote.weight);
+        match vote.change {
             Change::Insert(NOTHING) | Change::Replace(NOTHING) => {}
             Change::Insert(symbol) => {
                 sites[position].gaps[0] += weight;
@@ -129,12 +149,12 @@ impl<'a> Votes<'a> {
             offer(Change::Delete, site.delete);
             for index in 0..SYMBOLS {
                 offer(
-                    Change::Replace(site.replace.0[index].0),
-                    site.replace.0[index].1,
+                    Change::Replace(site.replace.symbols[index]),
+                    site.replace.weights[index],
                 );
                 offer(
-                    Change::Insert(site.insert.0[index].0),
-                    site.insert.0[index].1,
+                    Change::Insert(site.insert.symbols[index]),
+                    site.insert.weights[index],
                 );
             }
         }
@@ -143,11 +163,16 @@ impl<'a> Votes<'a> {
 
     /// The changes that enough reads ask for. No two give the same string.
     pub fn supported(&self) -> Vec<Splice> {
-        let mut edits = self.edits(self.enough..f32::INFINITY);
+        let mut edits = self.edits(self.lost * self.enough..f32::INFINITY);
         edits.retain(|(splice, weight)| {
             let lengthens_run =
                 splice.removed == 0 && splice.added[0].as_ref() == self.source.get(splice.start);
-            lengthens_run || *weight >= self.clear
+            let usual = if lengthens_run {
+                self.enough
+            } else {
+                self.clear
+            };
+            *weight >= usual * if splice.removed == 0 { self.lost } else { 1.0 }
         });
         let mut splices: Vec<_> = edits.iter().map(|(splice, _)| *splice).collect();
         self.add_repeats(&mut splices);

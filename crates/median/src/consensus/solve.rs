@@ -4,10 +4,11 @@ use std::borrow::Cow;
 
 use edit_core::Run;
 
+use super::batch::Workspace;
 use super::channel::View;
 use super::confidence::confidence;
 use super::copies::Copies;
-use super::likelihood::{Candidate, Likelihood, STRAY_SHARE, Workspace};
+use super::likelihood::{Candidate, Likelihood, STRAY_SHARE};
 use super::splice::MAX_GROWTH;
 use crate::Error;
 use crate::search::{Descent, Scorer};
@@ -40,13 +41,15 @@ pub(super) fn solve<'c>(
     let mut members = Cow::Borrowed(copies);
     let mut rounds = 0;
     let (found, strain, related) = loop {
-        let mut likelihood = Likelihood::new(&members, view, length, space, run);
+        let mut likelihood = Likelihood::new(&members, view, length, space, run)?;
         let belong = likelihood.classify(&members.median)?;
         let related = belong.contains(&true);
         if related && belong.contains(&false) && rounds < STRAY_ROUNDS {
+            drop(likelihood);
             members = Cow::Owned(members.only(&belong, run)?);
             rounds += 1;
         } else if let Some(length) = length.filter(|&length| !is_near(&members, length)) {
+            drop(likelihood);
             return Ok(Found {
                 string: stretch(&members, length)?,
                 confidence: 0.0,

@@ -4,7 +4,8 @@ use edit_core::Symbol;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::Model;
-use super::channel::{AFTER, BEFORE, Channel, Context, Layer, Window};
+use super::channel::{AFTER, BEFORE, Channel, Context, Window};
+use super::layers::{Layer, Layers};
 use super::row::{CLASSES, OTHER, Table};
 
 const FORMAT: &str = "stringwise-consensus-model";
@@ -62,7 +63,7 @@ impl<T: Symbol + Serialize> Serialize for Model<T> {
             edit_rate: channel.edit_rate,
             shares: channel.shares,
             base: channel.base,
-            layers: channel.layers.iter().map(StoredLayer::new).collect(),
+            layers: channel.layers.all().iter().map(StoredLayer::new).collect(),
         };
         stored.serialize(serializer)
     }
@@ -91,13 +92,16 @@ impl<T: Symbol> Stored<T> {
         check_range("edit_rate", &[self.edit_rate])?;
         check_range("shares", &self.shares)?;
         check_range("base", self.base.as_flattened())?;
-        let layers = self.layers.into_iter().map(StoredLayer::checked);
+        let mut layers = Layers::default();
+        for layer in self.layers {
+            layers.push(layer.checked()?);
+        }
         let channel = Channel {
             confusions: self.confusions,
             shares: self.shares,
             edit_rate: self.edit_rate,
             base: self.base,
-            layers: layers.collect::<Result<_, _>>()?,
+            layers,
         };
         Model::new(self.symbols, channel).map_err(|error| error.to_string())
     }

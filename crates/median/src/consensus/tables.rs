@@ -1,16 +1,16 @@
 //! Whole passes of the kernel over one candidate and one batch of reads.
 
-use fearless_simd::{Level, Simd, dispatch, f32x16, prelude::*};
+use std::f64::consts::LN_2;
+use std::ops::Range;
+
+use fearless_simd::{Level, Simd, dispatch, prelude::*};
 
 use super::band::{Band, LANES, Strip, WIDTH};
 use super::copies::Read;
-use super::kernel::{Column, LaneRow, Traits, backward, forward, join};
-use super::posterior::Posterior;
-use super::row::{ACTIONS, CLASSES, DELETE, KEEP, Row, Table};
-use crate::search::Change;
-
-/// An error less likely than this in one read is not reported.
-const NOTICED: f32 = 0.02;
+use super::kernel::{Column, LaneRow, Onward, Traits, backward, dot, forward, long_steps};
+use super::part::Part;
+use super::posterior::{Counts, Errors, Posterior, Report, Vote};
+use super::row::{ACTIONS, DELETE, KEEP, Row, Table, ZEROS};
 
 /// A stretch of a candidate, as the kernel sees it.
 #[derive(Clone, Debug, Default)]
@@ -20,13 +20,13 @@ pub(super) struct Course {
     pub strips: Vec<usize>,
 }
 
-/// What a backward pass reports.
-pub(super) enum Report<'a> {
-    Nothing,
-    /// Calls back with the lane, position, error and probability of each likely error.
-    Errors(&'a mut dyn FnMut(usize, usize, Change<u32>, f32)),
-    /// Adds expected counts to a table for each row, with a weight for each class and lane.
-    Counts(&'a [[f32; LANES]; CLASSES], &'a mut [Table]),
+/// Changes to a candidate, each as a short course in the place of some rows.
+#[derive(Default)]
+pub(super) struct Detours {
+    /// The courses, end to end.
+    pub courses: Course,
+    /// For each, the rows that it replaces and how many it has.
+    pub spans: Vec<(Range<usize>, usize)>,
 }
 
 /// The band of one batch of reads, and its forward and backward columns.
@@ -51,116 +51,192 @@ impl Tables {
 
     /// Fills the forward columns, and returns the log-likelihood of each read.
     pub fn forward(&mut self, level: Level, course: &Course, traits: &Traits) -> [f64; LANES] {
-        let (strips, end) = (&self.band.strips, course.rows.len());
-        for columns in [&mut self.forward, &mut self.backward] {
-            columns.resize(columns.len().max(end + 1), Column::EMPTY);
-        }
-        self.forward[0] = Column::certain(&strips[0], &[0; LANES], KEEP);
-        self.backward[end] =
-            Column::certain(&strips[course.strips[end]], &self.band.lengths, DELETE);
+        let end = course.rows.len();
+        grow(&mut self.forward, end + 1);
+        self.forward[0] = self.start();
+        let columns = (&mut self.forward[..], usize::MAX);
         extend(
             level,
-            strips,
-            course,
+            &self.band,
+            (&course.rows, &course.strips),
             traits,
-            &mut self.forward,
-            &self.backward[end],
-        )
+            columns,
+        );
+        self.logs(level, &self.forward[end], &self.end(course))
     }
 
-    /// Fills the backward columns. Follows [`forward`](Self::forward).
-    pub fn backward(&mut self, level: Level, course: &Course, traits: &Traits, report: Report<'_>) {
-        dispatch!(level, simd => self.backward_with(simd, course, traits, report));
+    /// The log-likelihood of what each read makes of the first `rows`. No column is kept.
+    pub fn skim(
+        &self,
+        level: Level,
+        course: &Course,
+        rows: usize,
+        traits: &Traits,
+    ) -> [f64; LANES] {
+        let mut columns = [self.start(); 2];
+        let (rows, rest) = match course.rows.len() {
+            all if all <= rows => (all, self.end(course)),
+            _ => (rows, Column::ANYTHING),
+        };
+        extend(
+            level,
+            &self.band,
+            (&course.rows[..rows], &course.strips),
+            traits,
+            (&mut columns, 1),
+        );
+        self.logs(level, &columns[rows % 2], &rest)
     }
 
+    /// Fills the backward columns, and lists the likely errors. Follows [`forward`](Self::forward).
+    pub fn errors(&mut self, level: Level, course: &Course, traits: &Traits) -> Vec<Vote> {
+        let mut votes = Vec::with_capacity(4 * course.rows.len());
+        grow(&mut self.backward, course.rows.len() + 1);
+        dispatch!(level, simd => {
+            self.retrace(simd, course, traits, usize::MAX, &mut Errors::new(&mut votes));
+        });
+        votes
+    }
+
+    /// The expected outcomes at each row. Follows [`forward`](Self::forward), and spoils the
+    /// backward columns.
+    pub fn counts(&mut self, level: Level, course: &Course, traits: &Traits) -> Vec<Table> {
+        let mut counts = vec![ZEROS; course.rows.len()];
+        grow(&mut self.backward, 2);
+        dispatch!(level, simd => {
+            self.retrace(simd, course, traits, 1, &mut Counts::new(simd, &mut counts));
+        });
+        counts
+    }
+
+    /// The change in the reads' weighted log-likelihood under each of `detours`. Follows
+    /// [`errors`](Self::errors).
+    pub fn gains(&self, level: Level, detours: &Detours, traits: &Traits) -> Vec<f64> {
+        let mut columns = [Column::EMPTY; 2];
+        let (courses, mut passed) = (&detours.courses, 0);
+        let gain = |(index, &(ref rows, count)): (usize, &(Range<usize>, usize))| {
+            let course = (
+                &courses.rows[passed..][..count],
+                &courses.strips[passed + index..],
+            );
+            passed += count;
+            columns[0] = self.forward[rows.start];
+            extend(level, &self.band, course, traits, (&mut columns, 1));
+            let (old, new) = (&self.forward[rows.end], &columns[count % 2]);
+            let [before, after] = [old, new].map(|f| self.dots(level, f, &self.backward[rows.end]));
+            let gain = |lane: usize| {
+                let ratio = f64::from(after[lane]) / f64::from(before[lane]);
+                let doublings = f64::from(new.exponent[lane] - old.exponent[lane]);
+                f64::from(traits.weights[lane]) * (ratio.ln() + doublings * LN_2)
+            };
+            (0..self.band.reads).map(gain).sum::<f64>()
+        };
+        detours.spans.iter().enumerate().map(gain).collect()
+    }
+
+    fn start(&self) -> Column {
+        Column::certain(&self.band.strips[0], &[0; LANES], KEEP)
+    }
+
+    fn end(&self, course: &Course) -> Column {
+        let strip = &self.band.strips[course.strips[course.rows.len()]];
+        Column::certain(strip, &self.band.lengths, DELETE)
+    }
+
+    fn dots(&self, level: Level, forward: &Column, backward: &Column) -> [f32; LANES] {
+        let mut sums = [1.0; LANES];
+        dispatch!(level, simd => for part in Part::all(simd, self.band.reads) {
+            part.store(dot(part, forward, backward), &mut sums);
+        });
+        sums
+    }
+
+    /// The logarithm of Σ F·B for each read.
+    fn logs(&self, level: Level, forward: &Column, backward: &Column) -> [f64; LANES] {
+        let (sums, mut logs) = (self.dots(level, forward, backward), [0.0; LANES]);
+        for (lane, log) in logs[..self.band.reads].iter_mut().enumerate() {
+            *log = f64::from(sums[lane].ln()) + f64::from(forward.exponent[lane]) * LN_2;
+        }
+        logs
+    }
+
+    /// The backward pass, which keeps its columns as [`neighbours`] says.
     #[inline(always)]
-    fn backward_with<S: Simd>(
+    fn retrace<S: Simd>(
         &mut self,
         simd: S,
         course: &Course,
         traits: &Traits,
-        mut report: Report<'_>,
+        kept: usize,
+        report: &mut impl Report<S>,
     ) {
-        let onward = &mut [[f32x16::splat(simd, 0.0); ACTIONS]; WIDTH];
+        let zero = S::f32s::splat(simd, 0.0);
+        let onward = &mut [Onward {
+            rest: [zero; ACTIONS],
+            inserted: zero,
+        }; WIDTH];
+        self.backward[course.rows.len() & kept] = self.end(course);
         for (position, row) in course.rows.iter().enumerate().rev() {
-            let row = &LaneRow::new(simd, row, traits);
             let strip = &self.band.strips[course.strips[position]];
             let to = &self.band.strips[course.strips[position + 1]];
-            let (before, after) = self.backward.split_at_mut(position + 1);
-            backward(
-                simd,
-                row,
-                (strip, &mut before[position]),
-                (to, &after[0]),
-                onward,
-            );
-            let posterior = Posterior {
-                row,
-                strip,
-                forward: &self.forward[position],
-                backward: &before[position],
-                onward,
-            };
-            match &mut report {
-                Report::Nothing => {}
-                Report::Counts(weights, counts) => {
-                    posterior.count(simd, weights, &mut counts[position])
-                }
-                Report::Errors(notice) => {
-                    for (kind, evidence) in posterior.errors(simd).iter().enumerate() {
-                        let mut lanes = evidence.chance.simd_gt(NOTICED).to_bitmask();
-                        while lanes != 0 {
-                            let lane = lanes.trailing_zeros() as usize;
-                            lanes &= lanes - 1;
-                            let symbol = evidence.symbol[lane];
-                            let error = [
-                                Change::Replace(symbol),
-                                Change::Insert(symbol),
-                                Change::Delete,
-                            ];
-                            notice(lane, position, error[kind], evidence.chance[lane]);
-                        }
-                    }
-                }
+            let [before, after] = neighbours(&mut self.backward, position, kept);
+            let (mut after, moved) = (&*after, long_steps(simd, strip, to));
+            let shifted;
+            if let Some(steps) = moved {
+                shifted = after.overshoot(steps, -1);
+                after = &shifted;
             }
+            for part in Part::all(simd, self.band.reads) {
+                let row = &LaneRow::new(part, row, traits);
+                backward(row, (strip, before), (to, after), onward);
+                report.add(&Posterior {
+                    row,
+                    strip,
+                    forward: &self.forward[position],
+                    backward: before,
+                    onward,
+                    traits,
+                });
+            }
+            report.close(position);
         }
-    }
-
-    /// The change in each read's log-likelihood if `detour` took the place of `rows`. Follows
-    /// [`backward`](Self::backward).
-    pub fn gain(
-        &self,
-        level: Level,
-        rows: std::ops::Range<usize>,
-        detour: &Course,
-        traits: &Traits,
-        scratch: &mut Vec<Column>,
-    ) -> [f64; LANES] {
-        scratch.resize(scratch.len().max(detour.rows.len() + 1), Column::EMPTY);
-        scratch[0] = self.forward[rows.start];
-        let rest = &self.backward[rows.end];
-        let new = extend(level, &self.band.strips, detour, traits, scratch, rest);
-        let old = dispatch!(level, simd => join(simd, &self.forward[rows.end], rest));
-        std::array::from_fn(|lane| new[lane] - old[lane])
     }
 }
 
-/// Carries `columns[0]` forward along `course`, and joins the last column to `rest`.
+fn grow(columns: &mut Vec<Column>, count: usize) {
+    // Doubling the capacity for one more symbol would double the memory of a long group.
+    if count > columns.capacity() {
+        *columns = Vec::new();
+        columns.reserve_exact(count + count / 16);
+    }
+    columns.resize(columns.len().max(count), Column::EMPTY);
+}
+
+/// The columns before and after a row. `kept` masks their indices: all bits keep every column,
+/// and 1 makes two columns take turns, which stay in the cache.
+#[inline(always)]
+fn neighbours(columns: &mut [Column], row: usize, kept: usize) -> [&mut Column; 2] {
+    let pair = columns.get_disjoint_mut([row & kept, (row + 1) & kept]);
+    pair.expect("there is a column on each side of a row")
+}
+
+/// Carries `columns[0]` forward along `rows`, on the `strips` that are before and after each.
 fn extend(
     level: Level,
-    strips: &[Strip],
-    course: &Course,
+    band: &Band,
+    (rows, strips): (&[Row], &[usize]),
     traits: &Traits,
-    columns: &mut [Column],
-    rest: &Column,
-) -> [f64; LANES] {
-    dispatch!(level, simd => {
-        for (position, row) in course.rows.iter().enumerate() {
-            let (from, to) = (course.strips[position], course.strips[position + 1]);
-            let (before, after) = columns.split_at_mut(position + 1);
-            let row = LaneRow::new(simd, row, traits);
-            forward(simd, &row, (&strips[from], &before[position]), (&strips[to], &mut after[0]));
+    (columns, kept): (&mut [Column], usize),
+) {
+    dispatch!(level, simd => for (position, row) in rows.iter().enumerate() {
+        let from = &band.strips[strips[position]];
+        let to = &band.strips[strips[position + 1]];
+        let [before, after] = neighbours(columns, position, kept);
+        for part in Part::all(simd, band.reads) {
+            forward(LaneRow::new(part, row, traits), (from, before), (to, after));
         }
-        join(simd, &columns[course.rows.len()], rest)
-    })
+        if let Some(steps) = long_steps(simd, from, to) {
+            *after = after.overshoot(steps, 1);
+        }
+    });
 }

@@ -6,9 +6,11 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use seq_batch::{Corpus, SimdLevel};
 
-use super::channel::{Channel, Context, EDGE, Layer, View, Window};
+use super::batch::Workspace;
+use super::channel::{Channel, Context, EDGE, View, Window};
 use super::copies::Copies;
-use super::likelihood::{Likelihood, Workspace, noise};
+use super::layers::Layer;
+use super::likelihood::{Likelihood, noise};
 use super::row::{
     CLASSES, DELETE, INSERT, KEEP, OTHER, OUTCOMES, REPLACE, STATE_AFTER, STATES, action,
     insertion, replacement,
@@ -29,7 +31,9 @@ fn textbook(
     let mut table = vec![vec![[0.0; STATES]; read.len() + 1]; source.len() + 2];
     table[0][0][STATE_AFTER[KEEP]] = 1.0;
     for i in 0..=source.len() {
-        let row = view.rows(SimdLevel::default().level(), source, i..i + 1)[0];
+        let mut rows = Vec::new();
+        view.add_rows(SimdLevel::default().level(), source, i..i + 1, &mut rows);
+        let row = rows[0];
         let mixed = |outcome: usize| -> f64 {
             (0..CLASSES)
                 .map(|class| f64::from(classes[class] * row.chances[class][outcome]))
@@ -178,7 +182,8 @@ fn costs_and_splices_match_the_textbook_at_every_level() {
                     Some(length + 1),
                     space,
                     Run::new().simd(level),
-                );
+                )
+                .unwrap();
                 let candidate = likelihood.candidate(&source).unwrap();
                 // What the band leaves out.
                 let epsilon = 0.01 * count as f64;
@@ -220,7 +225,8 @@ fn counts_account_for_every_symbol_read_and_written() {
         .map(|read| read.weight * read.symbols.len() as f64)
         .sum();
     for level in SimdLevel::available() {
-        let mut likelihood = Likelihood::new(&copies, &view, None, space, Run::new().simd(level));
+        let mut likelihood =
+            Likelihood::new(&copies, &view, None, space, Run::new().simd(level)).unwrap();
         let counts = likelihood.count(&copies.median, 1.0).unwrap();
         let sum = |outcomes: Vec<usize>| -> f64 {
             let classes = counts.iter().flatten();

@@ -217,6 +217,20 @@ pub(crate) fn improve<P: Searchable>(
     search(problem, start, length, None, f64::INFINITY)
 }
 
+/// A local optimum near the set median of `sample_size` strings, for a caller that will improve it
+/// by another measure.
+pub(crate) fn rough_median<P: Searchable>(
+    problem: &Problem<'_, P>,
+    sample_size: usize,
+) -> Result<Vec<P::Symbol>, Error> {
+    let _memory = reserve(problem)?;
+    let sample = roulette::sample(problem, sample_size, &mut problem.rng());
+    let sample = sample.as_ref().unwrap_or(problem);
+    let start = sample.strings[set::median(sample)?.0].to_vec();
+    let mut scorer = P::scorer(problem, false);
+    Ok(Descent::new(&mut *scorer, None).descend(start)?.string)
+}
+
 /// Searches from `start`. Given a `floor` that no SOD is below, a small problem restarts too.
 /// The walk over plateaus is made only if descending leads below `expected`.
 fn search<P: Searchable>(

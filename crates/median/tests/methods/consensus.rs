@@ -202,8 +202,8 @@ fn strays_are_found_while_learning_on_a_large_alphabet() {
     }
 }
 
-/// How many of 100 sources over `size` symbols are recovered from 10 copies with `percent` errors.
-fn recovered_from_noise(size: u16, percent: u32) -> usize {
+/// 100 sources over `size` symbols, each with the consensus of `copies` with `percent` errors.
+fn from_noise(size: u16, copies: usize, percent: u32) -> Vec<(Vec<u16>, Consensus<Vec<u16>>)> {
     let mut lab = Lab::new(size);
     let sources: Strings = (0..100).map(|_| lab.source(30)).collect();
     let mut copy = |source: &[u16]| {
@@ -219,24 +219,55 @@ fn recovered_from_noise(size: u16, percent: u32) -> usize {
         copy
     };
     let groups: Vec<Strings> = (sources.iter())
-        .map(|source| (0..10).map(|_| copy(source)).collect())
+        .map(|source| (0..copies).map(|_| copy(source)).collect())
         .collect();
-    let (_, all) = Options::new().learn_and_apply(&groups).unwrap();
-    (all.iter().flatten().zip(&sources))
-        .filter(|(found, source)| found.value == **source)
-        .count()
+    let found = all(Options::new(), &groups);
+    sources.into_iter().zip(found).collect()
 }
 
 #[test]
-fn learning_survives_heavy_noise_on_a_large_alphabet() {
-    let right = recovered_from_noise(3000, 35);
-    assert!(right >= 55, "{right}");
+fn heavy_noise_is_survived_and_confidence_allows_for_it() {
+    for (size, percent, least) in [(3000, 35, 75), (27, 45, 60)] {
+        let results = from_noise(size, 10, percent);
+        let right = results
+            .iter()
+            .filter(|(source, found)| found.value == *source)
+            .count();
+        let expected: f64 = results.iter().map(|(_, found)| found.confidence).sum();
+        assert!(
+            right >= least && expected < right as f64 + 5.0,
+            "{right} and {expected}"
+        );
+    }
 }
 
 #[test]
-fn few_votes_are_enough_in_noisy_text() {
-    let right = recovered_from_noise(27, 45);
-    assert!(right >= 45, "{right}");
+fn noise_does_not_wear_a_result_away() {
+    for (_, found) in from_noise(3000, 6, 45) {
+        assert!(found.value.len() > 20, "{found:?}");
+    }
+}
+
+#[test]
+fn a_heavy_string_keeps_its_say_in_a_thinned_group() {
+    let (source, mut group) = Lab::new(4).group(60, 1000);
+    let rate = |group: &Strings| Options::new().learn([group]).unwrap().edit_rate();
+    let noisy = rate(&group);
+    group.extend(vec![source; 3000]);
+    assert!((0.15..0.35).contains(&(rate(&group) / noisy)));
+}
+
+#[test]
+fn threads_do_not_change_a_huge_group() {
+    let mut lab = Lab::new(4);
+    let (source, mut group) = lab.group(300, 1500);
+    group.insert(700, lab.source(300));
+    let [one, two] = [1, 2].map(|threads| {
+        let options = Options::new().run(Run::new().threads(threads));
+        options.consensus(&group, None).unwrap()
+    });
+    assert_eq!(one, two);
+    assert!(edit_core::distance(&one.value, &source) < 10 && one.strays == [700]);
 }
 
 #[test]
