@@ -3,11 +3,13 @@
 use edit_core::{Modelled, Space};
 
 use crate::model::{Encoded, check_memory};
-use crate::pose::Pose;
+use crate::pose::{Outline, Pose};
 use crate::{Costs, Drawing, Error, Model, Run, Step};
 
 /// How many strings are one thread's task. Their columns fit the second-level cache.
 const BLOCK: usize = 128;
+/// With many references, blocks shrink to hold about this many fits.
+const MOST_FITS: usize = 1 << 16;
 /// How many strings are tried as the one that the others are posed against.
 const REFERENCES_TRIED: usize = 8;
 
@@ -43,7 +45,8 @@ impl<'a> Comparer<'a> {
         let vectors = drawings
             .iter()
             .map(|drawing| self.model.vector_count(drawing));
-        check_memory(vectors.sum())?;
+        let longest = drawings.iter().map(|drawing| drawing.point_count()).max();
+        check_memory(vectors.sum(), longest.unwrap_or(0))?;
         let blocks = self.run.map(drawings.chunks(BLOCK), |block| {
             let encoded = block
                 .iter()
@@ -60,13 +63,16 @@ impl<'a> Comparer<'a> {
         strings: &[&[Step]],
         summary: impl Fn(usize, &[Fit]) -> R + Sync,
     ) -> Result<Vec<R>, Error> {
+        let size = (MOST_FITS / references.len().max(1))
+            .clamp(1, BLOCK)
+            .next_multiple_of(8);
         let blocks = self
             .run
-            .map(strings.chunks(BLOCK).enumerate(), |(number, block)| {
+            .map(strings.chunks(size).enumerate(), |(number, block)| {
                 let rows = self.fit_block(references, block)?;
                 let summaries = (0..block.len()).map(|index| {
                     let fits: Vec<Fit> = rows.iter().map(|row| row[index]).collect();
-                    summary(number * BLOCK + index, &fits)
+                    summary(number * size + index, &fits)
                 });
                 Ok::<Vec<R>, Error>(summaries.collect())
             })?;
@@ -76,6 +82,30 @@ impl<'a> Comparer<'a> {
     /// The fit of each of `strings` to `reference`.
     pub fn fits(&self, reference: &[Step], strings: &[&[Step]]) -> Result<Vec<Fit>, Error> {
         self.summarise(&[reference], strings, |_, fits| fits[0])
+    }
+
+    /// For each of `strings`, its fits to the `references` at the positions in its list.
+    pub fn listed_fits(
+        &self,
+        references: &[&[Step]],
+        strings: &[&[Step]],
+        lists: &[Vec<usize>],
+    ) -> Result<Vec<Vec<Fit>>, Error> {
+        let mut wanted = vec![Vec::new(); references.len()];
+        for (&string, list) in strings.iter().zip(lists) {
+            list.iter().for_each(|&index| wanted[index].push(string));
+        }
+        let mut rows = self
+            .run
+            .map(references.iter().zip(wanted), |(reference, strings)| {
+                self.fits(reference, &strings).map(Vec::into_iter)
+            })?;
+        let mut fits = |list: &[usize]| {
+            list.iter()
+                .filter_map(|&index| rows[index].next())
+                .collect()
+        };
+        Ok(lists.iter().map(|list| fits(list)).collect())
     }
 
     /// Poses in which `strings` agree: those that fit the most central of a few of them.
@@ -101,9 +131,11 @@ impl<'a> Comparer<'a> {
     /// A row of fits for each reference.
     fn fit_block(&self, references: &[&[Step]], block: &[&[Step]]) -> Result<Vec<Vec<Fit>>, Error> {
         if self.model.has_poses() {
-            return self
-                .run
-                .map(references, |reference| self.posed_row(reference, block));
+            let outlines = block.iter().map(|steps| Outline::all(&self.model, steps));
+            let outlines: Vec<_> = outlines.collect();
+            return self.run.map(references, |reference| {
+                self.posed_row(reference, block, &outlines)
+            });
         }
         let space = Modelled::new(&self.costs);
         let targets = space.targets(block, self.run)?;
@@ -114,9 +146,15 @@ impl<'a> Comparer<'a> {
         Ok(rows.collect())
     }
 
-    fn posed_row(&self, reference: &[Step], block: &[&[Step]]) -> Result<Vec<Fit>, Error> {
-        let shortlist = |steps: &&[Step]| Pose::shortlist(&self.model, reference, steps);
-        let shortlists: Vec<Vec<Pose>> = block.iter().map(shortlist).collect();
+    fn posed_row(
+        &self,
+        reference: &[Step],
+        block: &[&[Step]],
+        outlines: &[Vec<Outline>],
+    ) -> Result<Vec<Fit>, Error> {
+        let fixed = Outline::new(&self.model, reference, Pose::AS_DRAWN);
+        let shortlist = |moving: &Vec<Outline>| Pose::shortlist(&self.model, &fixed, moving);
+        let shortlists: Vec<Vec<Pose>> = outlines.iter().map(shortlist).collect();
         let posed: Vec<Vec<Step>> = (shortlists.iter().zip(block))
             .flat_map(|(poses, steps)| poses.iter().map(|pose| pose.apply(steps)))
             .collect();

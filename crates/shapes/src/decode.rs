@@ -9,6 +9,8 @@ use crate::{Drawing, Model, Point, Step};
 
 /// The part of a curve's length over which a pull towards the positions is spread.
 const EASING: f64 = 0.05;
+/// The pull is that smooth, so the steps of a long string pull together, in this many stretches.
+const MOST_STRETCHES: usize = 128;
 
 impl Model {
     /// The curve that `steps` trace from the origin, broken where the pen is lifted. A closed
@@ -60,13 +62,27 @@ fn ease_to_positions(points: &mut [Point], along: &[f64], steps: &[Step]) {
     if !radius.is_normal() {
         return;
     }
+    // For each stretch of steps: where its middle is, its length, and its mean offset times that.
+    let stride = steps.len().div_ceil(MOST_STRETCHES);
+    let stretch = |first: usize| {
+        let (end, mut sum) = (steps.len().min(first + stride), [0.0; 2]);
+        for index in first..end {
+            let offset = difference(positions[index].map(|x| x * radius), middles[index]);
+            sum = [0, 1].map(|axis| sum[axis] + (along[index + 1] - along[index]) * offset[axis]);
+        }
+        (
+            along[first].midpoint(along[end]),
+            along[end] - along[first],
+            sum,
+        )
+    };
+    let stretches: Vec<_> = (0..steps.len()).step_by(stride).map(stretch).collect();
     for (point, &here) in points.iter_mut().zip(along) {
         let (mut sum, mut total) = ([0.0; 2], 0.0);
-        for (index, &[from, to]) in along.array_windows().enumerate() {
-            let weight = (to - from) * (-((from.midpoint(to) - here) / EASING).powi(2)).exp();
-            let offset = difference(positions[index].map(|x| x * radius), middles[index]);
+        for &(middle, length, offset) in &stretches {
+            let weight = (-((middle - here) / EASING).powi(2)).exp();
             sum = [0, 1].map(|axis| sum[axis] + weight * offset[axis]);
-            total += weight;
+            total += weight * length;
         }
         *point = [0, 1].map(|axis| point[axis] + sum[axis] / total);
     }

@@ -1,6 +1,7 @@
 //! Drawings: strokes of points.
 
 use crate::Error;
+use crate::path::{difference, norm};
 
 /// Costs square their vectors in single precision, which holds up to 3e38.
 pub(crate) const LARGEST_COORDINATE: f64 = 1e15;
@@ -57,6 +58,22 @@ impl Drawing {
 
     pub(crate) fn points(&self) -> impl Iterator<Item = Point> {
         self.strokes.iter().flatten().copied()
+    }
+
+    pub(crate) fn point_count(&self) -> usize {
+        self.strokes.iter().map(Vec::len).sum()
+    }
+
+    /// How far the pen travels, lifted or not, and back to the start if the drawing is `closed`.
+    pub(crate) fn length(&self, closed: bool) -> f64 {
+        let next = self
+            .points()
+            .skip(1)
+            .chain(self.points().take(closed.into()));
+        self.points()
+            .zip(next)
+            .map(|(from, to)| norm(difference(to, from)))
+            .sum()
     }
 
     /// The drawing with every point moved.

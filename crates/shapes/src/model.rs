@@ -148,7 +148,7 @@ impl Model {
             Spacing::Auto => PICTURE_VECTORS,
             Spacing::Vectors(count) => count,
             Spacing::Delta(delta) => {
-                let length = Path::new(drawing, self.closed).length();
+                let length = drawing.length(self.closed);
                 ((length / delta) as usize).min(MOST_VECTORS)
             }
         }
@@ -160,8 +160,11 @@ impl Model {
     }
 
     pub(crate) fn encode_framed(&self, drawing: &Drawing) -> Result<Encoded, Error> {
-        let path = Path::new(drawing, self.closed);
+        let mut path = Path::new(drawing, self.closed);
         let frame = path.frame();
+        if self.closed {
+            path.restart(frame);
+        }
         let steps = match self.spacing {
             Spacing::Auto => scaled_steps(&path.equal_arcs(PICTURE_VECTORS), frame),
             Spacing::Vectors(count) => scaled_steps(&path.equal_arcs(count), frame),
@@ -217,14 +220,15 @@ impl Model {
     }
 }
 
-/// Fails if work on so many `vectors` would not fit in memory.
-pub(crate) fn check_memory(vectors: usize) -> Result<(), Error> {
-    let bytes = vectors.saturating_mul(BYTES_PER_VECTOR);
+/// Fails if work on so many `vectors` and `points` would not fit in memory.
+pub(crate) fn check_memory(vectors: usize, points: usize) -> Result<(), Error> {
+    let bytes =
+        (vectors.saturating_mul(BYTES_PER_VECTOR)).saturating_add(points * size_of::<Stop>());
     if fits_in_memory(bytes) {
         return Ok(());
     }
     Err(Error::Limit(format!(
-        "{vectors} vectors in all would pass the memory limit, at {} MiB",
+        "{vectors} vectors and {points} points would pass the memory limit, at {} MiB",
         bytes >> 20
     )))
 }

@@ -27,10 +27,11 @@ impl Options<'_> {
         fractions: &[f64],
     ) -> Result<Vec<Morph>, Error> {
         let (comparer, model) = (self.comparer()?, self.model);
-        let (from, to) = (model.encode_framed(from)?, model.encode_framed(to)?);
+        let encoded = comparer.encode_all(&[from, to])?;
+        let (from, to) = (&encoded[0], &encoded[1]);
         let longest = from.steps.len().max(to.steps.len());
         // A frame holds the deleted and the inserted vectors alike, in part.
-        check_memory(fractions.len().saturating_mul(2 * longest))?;
+        check_memory(fractions.len().saturating_mul(2 * longest), 0)?;
         let pose = comparer.fits(&from.steps, &[&to.steps])?[0].pose;
         let medians = comparer.medians(self.seed);
         let path = medians.modelled_mean_path(&from.steps, &pose.apply(&to.steps))?;

@@ -3,7 +3,7 @@
 use median::DynamicMedian;
 
 use crate::compare::{Comparer, posed, slices, sod};
-use crate::model::Encoded;
+use crate::model::{Encoded, check_memory};
 use crate::path::Frame;
 use crate::pose::Pose;
 use crate::{Drawing, Error, Method, Model, Run, Step};
@@ -78,8 +78,8 @@ impl<'a> Options<'a> {
     /// few most promising poses of `b`.
     pub fn distance(&self, a: &Drawing, b: &Drawing) -> Result<f64, Error> {
         let comparer = self.comparer()?;
-        let (a, b) = (self.model.encode(a)?, self.model.encode(b)?);
-        Ok(comparer.fits(&a, &[&b])?[0].distance)
+        let encoded = comparer.encode_all(&[a, b])?;
+        Ok(comparer.fits(&encoded[0].steps, &[&encoded[1].steps])?[0].distance)
     }
 
     /// The median of `drawings`, each with a weight or all with weight 1.
@@ -159,6 +159,14 @@ impl<'a> Group<'a> {
         if drawings.is_empty() {
             return Err(Error::NoDrawings);
         }
+        // A median comes with a copy of each drawing.
+        let vectors = drawings
+            .iter()
+            .map(|drawing| comparer.model.vector_count(drawing));
+        check_memory(
+            vectors.sum(),
+            drawings.iter().map(|drawing| drawing.point_count()).sum(),
+        )?;
         Ok(Self {
             encoded: comparer.encode_all(&drawings)?,
             comparer,

@@ -34,7 +34,7 @@ impl Path {
             travelled: 0.0,
             lifted: 0.0,
         };
-        let mut stops = Vec::with_capacity(strokes.iter().map(Vec::len).sum::<usize>() + 1);
+        let mut stops = Vec::with_capacity(drawing.point_count() + 1);
         stops.push(start);
         let mut last = start;
         let mut go = |point: Point, lifted: bool| {
@@ -57,6 +57,34 @@ impl Path {
             go(start.point, strokes.len() > 1);
         }
         Self(stops)
+    }
+
+    /// Starts a closed path at its furthest point from the centre of its `frame`, so that where it
+    /// is cut does not depend on where it was begun. Of equally far points, one is chosen by its
+    /// direction.
+    pub fn restart(&mut self, frame: Frame) {
+        let end = self.end();
+        let corners = self.0.len() - 1;
+        let reach = |stop: &Stop| {
+            // The slight shift settles the ties of symmetric outlines, well above rounding error.
+            let offset = difference(frame.relative(stop.point), [1e-7, 0.618e-7]);
+            dot(offset, offset)
+        };
+        let reaches = self.0[..corners].iter().map(reach).enumerate();
+        let Some((first, _)) = reaches.max_by(|a, b| a.1.total_cmp(&b.1)) else {
+            return;
+        };
+        let start = self.0[first];
+        self.0.pop();
+        self.0.rotate_left(first);
+        self.0.push(start);
+        for (index, stop) in self.0.iter_mut().enumerate() {
+            let laps = f64::from(first + index >= corners);
+            stop.travelled += laps * end.travelled - start.travelled;
+            stop.lifted += laps * end.lifted - start.lifted;
+        }
+        self.0
+            .dedup_by(|next, stop| next.travelled <= stop.travelled);
     }
 
     pub fn length(&self) -> f64 {

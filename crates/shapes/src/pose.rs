@@ -5,12 +5,14 @@
 //! direction, Σ reference · conj(step) gives the best angle (its argument) and the fit there
 //! (its modulus). Only the few best poses get a table, so the pose found may not be the best.
 
-use crate::{Model, Step};
+use std::array::from_fn;
+
+use crate::{Model, Spacing, Step};
 
 /// How many starts and directions get a table.
 const SHORTLIST: usize = 4;
-/// The most steps of the reference that are paired off.
-const MOST_PAIRS: usize = 64;
+/// The most steps that are paired off.
+const PAIRS: usize = 64;
 /// The cosine and sine of 15°. With the start fixed, rigid pairs misjudge the angle by this much.
 const NUDGE: [f32; 2] = [0.965_925_8, 0.258_819_04];
 
@@ -46,16 +48,16 @@ impl Pose {
         posed
     }
 
-    /// The poses of `steps` that `model` allows and that promise to fit `reference` best.
-    pub fn shortlist(model: &Model, reference: &[Step], steps: &[Step]) -> Vec<Self> {
-        if reference.is_empty() || steps.is_empty() {
+    /// The poses of a string that `model` allows and that promise to fit `reference` best, given the
+    /// string's [`Outline::all`].
+    pub fn shortlist(model: &Model, reference: &Outline, directions: &[Outline]) -> Vec<Self> {
+        if reference.steps == 0 || directions[0].steps == 0 {
             return vec![Self::AS_DRAWN];
         }
-        let directions = [false, true].into_iter();
-        let directions = directions.take(1 + usize::from(model.any_direction));
-        let mut peaks: Vec<(f32, Self)> = directions
-            .flat_map(|reversed| peaks(model, reference, steps, reversed))
-            .collect();
+        let mut peaks = Vec::with_capacity(PAIRS);
+        for moving in directions {
+            add_peaks(model, reference, moving, &mut peaks);
+        }
         peaks.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut poses: Vec<Self> = peaks.iter().take(SHORTLIST).map(|peak| peak.1).collect();
         if model.any_rotation && !model.closed {
@@ -72,69 +74,97 @@ impl Pose {
     }
 }
 
-/// The starts that fit no worse than their neighbours, each with its fit.
-fn peaks(model: &Model, reference: &[Step], steps: &[Step], reversed: bool) -> Vec<(f32, Pose)> {
-    let base = Pose {
-        reversed,
-        ..Pose::AS_DRAWN
-    };
-    let count = reference.len().min(MOST_PAIRS);
-    let starts = if model.closed { count } else { 1 };
-    let fixed = thinned(model, reference, count);
-    let moving = thinned(model, &base.apply(steps), count).map(|column| column.repeat(2));
+/// Evenly spread steps of a string, ready to be paired off.
+pub(crate) struct Outline {
+    pose: Pose,
+    /// The length of the string, and how many steps are picked.
+    steps: usize,
+    count: usize,
+    /// The vectors, in units of Δ, and the weighted positions, each for two laps.
+    columns: [[f32; 2 * PAIRS]; 4],
+}
 
-    let (mut real, mut imaginary) = (vec![0.0; starts], vec![0.0; starts]);
-    for axis in [0, 2] {
-        for (i, (x, y)) in fixed[axis].iter().zip(&fixed[axis + 1]).enumerate() {
-            let others = moving[axis][i..].iter().zip(&moving[axis + 1][i..]);
-            for ((real, imaginary), (u, v)) in real.iter_mut().zip(&mut imaginary).zip(others) {
-                *real += x * u + y * v;
-                *imaginary += y * u - x * v;
+impl Outline {
+    /// An outline for each direction that `model` allows.
+    pub fn all(model: &Model, steps: &[Step]) -> Vec<Self> {
+        let directions = [false, true]
+            .into_iter()
+            .take(1 + usize::from(model.any_direction));
+        let pose = |reversed| Pose {
+            reversed,
+            ..Pose::AS_DRAWN
+        };
+        directions
+            .map(|reversed| Self::new(model, steps, pose(reversed)))
+            .collect()
+    }
+
+    pub fn new(model: &Model, steps: &[Step], pose: Pose) -> Self {
+        let count = match model.spacing {
+            Spacing::Vectors(count) => count.min(PAIRS),
+            _ => PAIRS,
+        };
+        let (vector, position) = (model.delta().recip() as f32, model.position as f32);
+        let (posed, mut columns) = (pose.apply(steps), [[0.0; 2 * PAIRS]; 4]);
+        for i in 0..count {
+            let picked = posed.get((2 * i + 1) * posed.len() / (2 * count));
+            let features = picked.map(Step::features).unwrap_or_default();
+            for (k, weight) in [vector, vector, position, position].into_iter().enumerate() {
+                columns[k][i] = features[k] * weight;
+                columns[k][count + i] = columns[k][i];
             }
+        }
+        Self {
+            pose,
+            steps: steps.len(),
+            count,
+            columns,
         }
     }
 
-    let fit = |start: usize| {
-        let (x, y): (f32, f32) = (real[start], imaginary[start]);
-        let modulus = (x * x + y * y).sqrt();
-        let start = (start * steps.len() + count / 2) / count % steps.len();
-        if model.any_rotation && modulus > 0.0 {
-            let turn = [x / modulus, y / modulus];
-            (
-                modulus,
-                Pose {
-                    start,
-                    turn,
-                    reversed,
-                },
-            )
-        } else {
-            (x, Pose { start, ..base })
+    /// Σ self · conj(moving), as real and imaginary parts, from each of these many `starts`.
+    fn correlate(&self, moving: &Self, starts: usize) -> [[f32; PAIRS]; 2] {
+        const AT_ONCE: usize = 16;
+        let mut sums = [[0.0; PAIRS]; 2];
+        for first in (0..starts).step_by(AT_ONCE) {
+            let (mut real, mut imaginary) = ([0.0; AT_ONCE], [0.0; AT_ONCE]);
+            for axis in [0, 2] {
+                for i in 0..self.count {
+                    let [x, y] = [axis, axis + 1].map(|k| self.columns[k][i]);
+                    let [u, v] =
+                        [axis, axis + 1].map(|k| &moving.columns[k][first + i..][..AT_ONCE]);
+                    real = from_fn(|k| real[k] + (x * u[k] + y * v[k]));
+                    imaginary = from_fn(|k| imaginary[k] + (y * u[k] - x * v[k]));
+                }
+            }
+            sums[0][first..][..AT_ONCE].copy_from_slice(&real);
+            sums[1][first..][..AT_ONCE].copy_from_slice(&imaginary);
         }
-    };
-    let fits: Vec<_> = (0..starts).map(fit).collect();
-    let is_peak = |&start: &usize| {
-        let around = [start + 1, start + starts - 1];
-        around
-            .iter()
-            .all(|other| fits[other % starts].0 <= fits[start].0)
-    };
-    (0..starts)
-        .filter(is_peak)
-        .map(|start| fits[start])
-        .collect()
+        sums
+    }
 }
 
-/// Columns of the vectors, in units of Δ, and weighted positions of `count` evenly spread steps.
-fn thinned(model: &Model, steps: &[Step], count: usize) -> [Vec<f32>; 4] {
-    let (vector, position) = (model.delta().recip() as f32, model.position as f32);
-    let weights = [vector, vector, position, position];
-    let picked = || (0..count).map(|i| &steps[(2 * i + 1) * steps.len() / (2 * count)]);
-    [0, 1, 2, 3].map(|k| {
-        picked()
-            .map(|step| step.features()[k] * weights[k])
-            .collect()
-    })
+/// Adds the starts that fit no worse than their neighbours, each with its fit.
+fn add_peaks(model: &Model, reference: &Outline, moving: &Outline, peaks: &mut Vec<(f32, Pose)>) {
+    let (count, steps) = (moving.count, moving.steps);
+    let starts = if model.closed { count } else { 1 };
+    let [real, imaginary] = reference.correlate(moving, starts);
+    let fits = match model.any_rotation {
+        true => from_fn(|k| (real[k] * real[k] + imaginary[k] * imaginary[k]).sqrt()),
+        false => real,
+    };
+    let (fits, mut before) = (&fits[..starts], fits[starts - 1]);
+    for (index, &fit) in fits.iter().enumerate() {
+        if before <= fit && *fits.get(index + 1).unwrap_or(&fits[0]) <= fit {
+            let mut pose = moving.pose;
+            pose.start = (index * steps + count / 2) / count % steps;
+            if model.any_rotation && fit > 0.0 {
+                pose.turn = [real[index] / fit, imaginary[index] / fit];
+            }
+            peaks.push((fit, pose));
+        }
+        before = fit;
+    }
 }
 
 fn times([a, b]: [f32; 2], [c, d]: [f32; 2]) -> [f32; 2] {

@@ -7,6 +7,7 @@ use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 
+use super::landmarks::Landmarks;
 use super::{Prototype, Prototypes, tune, vote};
 use crate::compare::{Comparer, nearest, posed, slices};
 use crate::options::references;
@@ -87,7 +88,12 @@ impl Options<'_> {
             all[start..].shuffle(&mut rng);
             sample.extend(all[start..].iter().take(sample_size));
         }
-        let trusted = vote::trusted(&comparer, &sample, &mut rng)?;
+        let strings: Vec<&[Step]> = sample
+            .iter()
+            .map(|drawing: &Labelled| drawing.steps)
+            .collect();
+        let landmarks = Landmarks::among(&strings, &mut rng);
+        let trusted = vote::trusted(&comparer, &sample, &landmarks)?;
         self.run.advance(1)?;
 
         let groups: Vec<_> = trusted.chunk_by(|a, b| a.class == b.class).collect();
@@ -97,9 +103,19 @@ impl Options<'_> {
             Ok::<_, Error>(centres)
         })?;
         let mut centres: Vec<Centre> = centres.into_iter().flatten().collect();
-        for round in 0..rounds {
-            tune::round(&comparer, &mut centres, &mut all, round, &mut rng)?;
-            self.run.advance(1)?;
+        if !self.plain {
+            let mut pupils = tune::pupils(&comparer, centres.len(), all, &landmarks, &mut rng)?;
+            for round in 0..rounds {
+                tune::round(
+                    &comparer,
+                    &mut centres,
+                    &mut pupils,
+                    &landmarks,
+                    round,
+                    &mut rng,
+                )?;
+                self.run.advance(1)?;
+            }
         }
 
         let names: Vec<&str> = classes.into_keys().collect();

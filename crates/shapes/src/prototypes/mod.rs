@@ -1,6 +1,7 @@
 //! Prototypes of classes of drawings, and classification by the nearest.
 
 mod fit;
+mod landmarks;
 #[cfg(feature = "serde")]
 mod stored;
 mod tune;

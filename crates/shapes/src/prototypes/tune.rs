@@ -13,7 +13,8 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 
 use super::fit::{Centre, Labelled};
-use crate::compare::{Comparer, nearest_among};
+use super::landmarks::{Description, Landmarks, neighbours};
+use crate::compare::{Comparer, Fit, nearest_among};
 use crate::pose::Pose;
 use crate::step::FEATURES;
 use crate::{Error, Step};
@@ -33,6 +34,15 @@ const INERTIA: f32 = 3.0;
 /// Steps nearer than this many Δ pull less, since the direction between them is mostly noise.
 const SOFTENING: f32 = 0.03;
 
+/// With more prototypes than this, each drawing is measured only to so many of its own class and of
+/// others: those that seem nearest by their descriptions.
+const MOST_COMPARED: usize = 100;
+const OWN_COMPARED: usize = 3;
+const RIVALS_COMPARED: usize = 24;
+
+/// A drawing to tune by, and its description if prototypes are to be shortlisted.
+pub(super) type Pupil<'a> = (Labelled<'a>, Option<Box<Description>>);
+
 /// A drawing's pull on a prototype; a negative `say` pushes.
 struct Force<'a> {
     steps: &'a [Step],
@@ -40,17 +50,77 @@ struct Force<'a> {
     say: f32,
 }
 
-/// Moves the `centres` once, by a random batch of the `drawings`.
+/// The `drawings`, or as many as the rounds can take, ready for tuning so many `centres`.
+pub(super) fn pupils<'a>(
+    comparer: &Comparer<'_>,
+    centres: usize,
+    mut drawings: Vec<Labelled<'a>>,
+    landmarks: &Landmarks<'_>,
+    rng: &mut impl Rng,
+) -> Result<Vec<Pupil<'a>>, Error> {
+    if centres <= MOST_COMPARED {
+        return Ok(drawings
+            .into_iter()
+            .map(|drawing| (drawing, None))
+            .collect());
+    }
+    let (drawings, _) = drawings.partial_shuffle(rng, ROUNDS * BATCH_BOUNDS.1);
+    let strings: Vec<&[Step]> = drawings.iter().map(|drawing| drawing.steps).collect();
+    let described = landmarks
+        .describe(comparer, &strings)?
+        .into_iter()
+        .map(|one| Some(one.into()));
+    Ok(drawings.iter().copied().zip(described).collect())
+}
+
+/// The centres that each of `batch` is measured to, unless that is all.
+fn shortlists(
+    comparer: &Comparer<'_>,
+    centres: &[Centre],
+    batch: &[Pupil<'_>],
+    landmarks: &Landmarks<'_>,
+) -> Result<Option<Vec<Vec<usize>>>, Error> {
+    let described = batch.iter().map(|pupil| pupil.1.as_deref().copied());
+    let Some(mut queries) = described.collect::<Option<Vec<_>>>() else {
+        return Ok(None);
+    };
+    let mut points = landmarks.describe(comparer, &references(centres))?;
+    // A prototype is smoother than a drawing, and so nearer to every landmark.
+    for description in queries.iter_mut().chain(&mut points) {
+        let mean = description.iter().sum::<f32>() / description.len() as f32;
+        description
+            .iter_mut()
+            .for_each(|distance| *distance -= mean);
+    }
+    let nearest = |count: usize, own: bool| {
+        let rank = |pupil: usize, centre: usize| {
+            (own == (batch[pupil].0.class == centres[centre].class)).then_some(0)
+        };
+        neighbours(&queries, &points, count, rank, comparer.run)
+    };
+    let both = (nearest(OWN_COMPARED, true)?.into_iter()).zip(nearest(RIVALS_COMPARED, false)?);
+    Ok(Some(
+        both.map(|(own, rivals)| [own, rivals].concat()).collect(),
+    ))
+}
+
+fn references(centres: &[Centre]) -> Vec<&[Step]> {
+    centres.iter().map(|centre| &centre.steps[..]).collect()
+}
+
+/// Moves the `centres` once, by a random batch of the `pupils`.
 pub(super) fn round(
     comparer: &Comparer<'_>,
     centres: &mut [Centre],
-    drawings: &mut [Labelled<'_>],
+    pupils: &mut [Pupil<'_>],
+    landmarks: &Landmarks<'_>,
     number: usize,
     rng: &mut impl Rng,
 ) -> Result<(), Error> {
     let size = (BATCH_PER_PROTOTYPE * centres.len()).clamp(BATCH_BOUNDS.0, BATCH_BOUNDS.1);
-    let (batch, _) = drawings.partial_shuffle(rng, size);
-    let forces = forces(comparer, centres, batch)?;
+    let (batch, _) = pupils.partial_shuffle(rng, size);
+    let shortlists = shortlists(comparer, centres, batch, landmarks)?;
+    let forces = forces(comparer, centres, batch, shortlists.as_deref())?;
     let rate = RATE * (1.0 - number as f32 / ROUNDS as f32);
     comparer
         .run
@@ -64,25 +134,37 @@ pub(super) fn round(
 fn forces<'a>(
     comparer: &Comparer<'_>,
     centres: &[Centre],
-    batch: &[Labelled<'a>],
+    batch: &[Pupil<'a>],
+    shortlists: Option<&[Vec<usize>]>,
 ) -> Result<Vec<Vec<Force<'a>>>, Error> {
-    let references: Vec<&[Step]> = centres.iter().map(|centre| &centre.steps[..]).collect();
-    let strings: Vec<&[Step]> = batch.iter().map(|drawing| drawing.steps).collect();
-    let pairs = comparer.summarise(&references, &strings, |index, fits| {
-        let Labelled { steps, class } = batch[index];
-        let own = nearest_among(fits, |centre| centres[centre].class == class)?;
-        let rival = nearest_among(fits, |centre| centres[centre].class != class)?;
+    let references = references(centres);
+    let strings: Vec<&[Step]> = batch.iter().map(|pupil| pupil.0.steps).collect();
+    let pair = |index: usize, fits: &[Fit]| {
+        let Labelled { steps, class } = batch[index].0;
+        let centre = |fit: usize| shortlists.map_or(fit, |lists| lists[index][fit]);
+        let own = nearest_among(fits, |fit| centres[centre(fit)].class == class)?;
+        let rival = nearest_among(fits, |fit| centres[centre(fit)].class != class)?;
         let (near, far) = (fits[own].distance, fits[rival].distance);
         // The slope of the logistic function, scaled to 1 at margin 0.
         let say = ((far - near) / (far + near) / (2.0 * MARGIN))
             .cosh()
             .powi(-2);
-        let force = |(centre, say): (usize, f64)| {
-            let (pose, say) = (fits[centre].pose, say as f32);
-            (centre, Force { steps, pose, say })
+        let force = |(fit, say): (usize, f64)| {
+            let (pose, say) = (fits[fit].pose, say as f32);
+            (centre(fit), Force { steps, pose, say })
         };
         (say > LEAST_SAY).then(|| [(own, say), (rival, -say)].map(force))
-    })?;
+    };
+    let pairs = match shortlists {
+        Some(lists) => {
+            let fits = comparer.listed_fits(&references, &strings, lists)?;
+            (0..)
+                .zip(&fits)
+                .map(|(index, fits)| pair(index, fits))
+                .collect()
+        }
+        None => comparer.summarise(&references, &strings, pair)?,
+    };
     let mut forces: Vec<Vec<Force>> = centres.iter().map(|_| Vec::new()).collect();
     for (centre, force) in pairs.into_iter().flatten().flatten() {
         forces[centre].push(force);

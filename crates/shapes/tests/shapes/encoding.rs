@@ -96,14 +96,37 @@ fn each_option_ignores_its_own_difference() {
                 ..Model::default()
             });
             for (index, other) in others.iter().enumerate() {
-                // A new start also moves the cuts between the vectors.
-                let near = if chosen == 2 { 10.0 } else { 1e-3 };
                 let distance = options.distance(&drawing, other).unwrap();
                 assert_eq!(
-                    distance < near,
+                    distance < 1e-3,
                     index == chosen,
                     "{chosen} {index} {distance}"
                 );
+            }
+        }
+    }
+}
+
+#[test]
+fn an_outline_is_the_same_from_any_start() {
+    let rectangle = [[0.0, 0.0], [1.0, 0.0], [7.0, 0.0], [7.0, 3.0], [0.0, 3.0]];
+    let scribble = scribble(&mut rng()).strokes().concat();
+    for spacing in [
+        Spacing::Auto,
+        Spacing::Vectors(7),
+        Spacing::Vectors(150),
+        Spacing::Delta(0.9),
+    ] {
+        let options = Options::new().model(Model {
+            spacing,
+            closed: true,
+            ..Model::default()
+        });
+        for points in [&rectangle[..], &scribble] {
+            for start in 0..points.len() {
+                let restarted = curve(&[&points[start..], &points[..=start]].concat());
+                let distance = options.distance(&curve(points), &restarted).unwrap();
+                assert!(distance < 1e-3, "{spacing:?} {start} {distance}");
             }
         }
     }

@@ -54,14 +54,20 @@ fn tuning_finds_the_boundary_between_a_wide_class_and_a_narrow_one() {
         };
         (0..count).map(one).unzip()
     };
-    let (train, test) = (lines(200), lines(400));
-    let [plain, tuned] = [true, false].map(|plain| {
-        let fitted = Options::new()
-            .plain(plain)
-            .prototypes(&train.0, &train.1, 1);
-        errors(&fitted.unwrap(), &test)
-    });
-    assert!(tuned < plain / 2, "{tuned} and {plain}");
+    let (mut train, test) = (lines(200), lines(400));
+    let names: Vec<String> = (0..100).map(|class| class.to_string()).collect();
+    // Among many classes, drawings are measured only to a shortlist.
+    for others in [&[], &names[..]] {
+        train.0.extend(others.iter().map(|_| scribble(rng)));
+        train.1.extend(others.iter().map(String::as_str));
+        let [plain, tuned] = [true, false].map(|plain| {
+            let fitted = Options::new()
+                .plain(plain)
+                .prototypes(&train.0, &train.1, 1);
+            errors(&fitted.unwrap(), &test)
+        });
+        assert!(tuned < plain / 2, "{tuned} and {plain}");
+    }
 }
 
 #[test]
