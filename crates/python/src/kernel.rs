@@ -1,7 +1,7 @@
 //! The subsequence kernel.
 
 use numpy::ndarray::{ArrayView2, Dimension};
-use numpy::{IntoPyArray, PyArray, PyArray1, PyArray2, ToPyArray};
+use numpy::{IntoPyArray, PyArray, PyArray1, ToPyArray};
 use pyo3::prelude::*;
 use ssk::Gradient;
 
@@ -198,6 +198,19 @@ impl Kernel {
         ))
     }
 
+    fn features_for<'py>(
+        &self,
+        xs: &Object<'py>,
+        subsequences: &Object<'py>,
+        control: Control,
+    ) -> PyResult<Matrix<'py>> {
+        let mut codec = Codec::new(xs.py());
+        let columns = codec.strings(subsequences, &"subsequences")?.texts;
+        let rows = codec.strings(xs, &"xs")?.texts;
+        let matrix = codec.run(&control, |run| self.0.features_for(&rows, &columns, run))?;
+        Ok(matrix.into_pyarray(xs.py()))
+    }
+
     fn explain<'py>(
         &self,
         s: &Object<'py>,
@@ -241,7 +254,7 @@ impl Reference {
         &self,
         xs: &Object<'py>,
         control: Control,
-    ) -> PyResult<Bound<'py, PyArray2<f64>>> {
+    ) -> PyResult<Matrix<'py>> {
         let mut codec = Codec::extending(xs.py(), &self.vocabulary).after(self.bytes);
         let rows = codec.strings(xs, &"xs")?.texts;
         let matrix = codec.run(&control, |run| self.prepared.cross(&rows, run))?;

@@ -110,6 +110,16 @@ def test_products_of_features_are_the_kernel(components, convert):
     assert_allclose(products, sw.gram(test, train, length=range(1, 3)), atol=1e-9)
 
 
+def test_unseen_symbols_take_no_room_in_exact_features():
+    train = ["abcabc", "cabbac"]
+    # Its own subsequences of five symbols are too many to list.
+    test = ["abca" + "".join(map(chr, range(0x4E00, 0x4E00 + 500))) + "abcab"]
+    features = FeatureTransformer(5).fit(train)
+    products = features.transform(test) @ features.transform(train).T
+    assert products[0, 0] > 0
+    assert_allclose(products, sw.gram(test, train, length=5), rtol=1e-12)
+
+
 def test_features_in_a_column_transformer(labelled):
     strings, labels = labelled
     columns = make_column_transformer((FeatureTransformer(4), ["text"]))

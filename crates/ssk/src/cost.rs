@@ -57,14 +57,18 @@ pub(crate) fn embedding(
     let parts = task.parts() as f64;
     let state = state_len(task, basis) * parts;
     let features = dimension(task, basis) * parts;
-    // Past the caches all is slower, and large buffers come fresh from the system.
-    let per_value = if features > 5e5 { 0.25 } else { 0.095 };
-    let per_feature = if features * strings > 2e6 {
-        1.0 + 3.0 * held / strings
-    } else {
-        0.3
+    // Past the caches all is slower, at any width, and large buffers come fresh from the system.
+    let per_value = match features {
+        ..2e4 => 0.065 * (8.0 / lanes(task)).sqrt(),
+        ..5e5 => 0.1,
+        _ => 0.25,
     };
-    let per_symbol = 2.5 * task.sums_len() as f64 + per_value * state * (8.0 / lanes(task)).sqrt();
+    let per_feature = match features * strings {
+        ..1e5 => 0.3,
+        ..2e6 => 0.8,
+        _ => 1.0 + 3.0 * held / strings,
+    };
+    let per_symbol = 2.5 * task.sums_len() as f64 + per_value * state;
     symbols * per_symbol + strings * (100.0 + per_feature * features)
 }
 
@@ -73,6 +77,8 @@ pub(crate) fn choose_for_pair(task: Task<'_>, pair: &Pair, with_own: bool) -> (A
     let forced = task.kernel.algorithm();
     let [n, m] = pair.table().map(<[u32]>::len);
     let sides = Pair::sides(with_own);
+    let basis = features::pair_symbols(pair, with_own).count();
+    let feature_bytes = || 8.0 * dimension(task, basis) * task.parts() as f64;
     let time = |algorithm| match algorithm {
         Algorithm::Dp => {
             let vectors = dp::cost(task, pair.tables(with_own)).0;
@@ -91,11 +97,9 @@ pub(crate) fn choose_for_pair(task: Task<'_>, pair: &Pair, with_own: bool) -> (A
             }
         }
         Algorithm::Features => {
-            let basis = features::pair_symbols(pair, with_own).count();
-            let bytes = 8.0 * dimension(task, basis) * task.parts() as f64;
             // Under `auto`, memory stays in proportion to the strings.
             let allowance = (n + m).saturating_mul(256).clamp(8 << 20, 256 << 20);
-            match bytes <= allowance as f64 && fits(4.0 * bytes) && task.is_tame(n.max(m)) {
+            match feature_bytes() <= allowance as f64 && task.is_tame(n.max(m)) {
                 true => 600.0 + embedding(task, basis, [2.0; 2], (n + m) as f64),
                 false => f64::INFINITY,
             }
@@ -104,14 +108,21 @@ pub(crate) fn choose_for_pair(task: Task<'_>, pair: &Pair, with_own: bool) -> (A
         _ => 0.0,
     };
     match forced {
-        Algorithm::Auto => fastest(time),
+        // Asking for memory takes longer than a short pair does, so it comes last.
+        Algorithm::Auto => match fastest(&[Algorithm::SparseDp, Algorithm::Features], time) {
+            (Algorithm::Features, _) if !fits(4.0 * feature_bytes()) => {
+                fastest(&[Algorithm::SparseDp], time)
+            }
+            best => best,
+        },
         forced => (forced, time(forced)),
     }
 }
 
-fn fastest(time: impl Fn(Algorithm) -> f64) -> (Algorithm, f64) {
+/// The fastest of the dynamic programme and `others`.
+fn fastest(others: &[Algorithm], time: impl Fn(Algorithm) -> f64) -> (Algorithm, f64) {
     let mut best = (Algorithm::Dp, time(Algorithm::Dp));
-    for algorithm in [Algorithm::SparseDp, Algorithm::Features] {
+    for &algorithm in others {
         let time = time(algorithm);
         if time < best.1 {
             best = (algorithm, time);
@@ -216,6 +227,11 @@ impl Workload<'_> {
         self.between(rows * self.columns().strings, rows)
     }
 
+    /// The strings of the smaller side, whose features are held while the other's pass.
+    fn held(&self) -> f64 {
+        self.rows.strings.min(self.columns().strings)
+    }
+
     fn cells(&self) -> f64 {
         self.between(
             self.rows.symbols * self.columns().symbols,
@@ -249,7 +265,7 @@ impl Workload<'_> {
     }
 
     /// The basis that makes features fastest, and that time.
-    fn features(&self) -> Result<(Basis, f64)> {
+    fn features(&self, memory: f64) -> Result<(Basis, f64)> {
         let (task, lanes) = (self.task, lanes(self.task));
         // The cells that are left to the dynamic programme if a symbol is left out.
         let left_over = |id: usize| {
@@ -273,13 +289,7 @@ impl Workload<'_> {
         let per_feature = (2 * task.parts() - 1) as f64 * 0.15 / lanes;
         let bytes = |basis| 8.0 * dimension(task, basis) * task.parts() as f64;
 
-        // The smaller side is held while the other passes.
-        let held = padded(self.rows, width).min(padded(self.columns(), width));
-        let wanted = bytes(alphabet) * self.resident.max(held);
-        let memory = match affordable(wanted.min(WORKING_BYTES)) {
-            room if room < wanted => room,
-            _ => WORKING_BYTES,
-        };
+        let held = self.held().max(width);
         let (mut best, mut smallest, mut cells) = (None, alphabet, 0.0);
         for dropped in 0..=alphabet {
             smallest = alphabet - dropped;
@@ -306,23 +316,40 @@ impl Workload<'_> {
 
     /// The algorithm, with its basis if it is features, and its time.
     pub(crate) fn choose(&self) -> Result<(Algorithm, Option<Basis>, f64)> {
+        let choice = self.choose_within(WORKING_BYTES)?;
+        let each = choice
+            .1
+            .as_ref()
+            .map_or(0.0, |basis| basis.bytes(self.task));
+        let wanted = WORKING_BYTES.min(each * self.resident.max(self.held()));
+        match affordable(wanted) {
+            memory if memory < wanted => self.choose_within(memory),
+            _ => Ok(choice),
+        }
+    }
+
+    /// The same, if features may take this much memory.
+    fn choose_within(&self, memory: f64) -> Result<(Algorithm, Option<Basis>, f64)> {
         let is_tame = self
             .task
             .is_tame(self.rows.longest.max(self.columns().longest));
         match self.task.kernel.algorithm() {
             Algorithm::Auto if self.dp() < TRIFLE => Ok((Algorithm::Dp, None, self.dp())),
             Algorithm::Auto => {
-                let features = self.features().ok().filter(|_| is_tame);
-                let (algorithm, time) = fastest(|algorithm| match algorithm {
-                    Algorithm::Dp => self.dp(),
-                    Algorithm::SparseDp => self.sparse_dp().unwrap_or(f64::INFINITY),
-                    _ => features.as_ref().map_or(f64::INFINITY, |found| found.1),
-                });
+                let features = self.features(memory).ok().filter(|_| is_tame);
+                let (algorithm, time) = fastest(
+                    &[Algorithm::SparseDp, Algorithm::Features],
+                    |algorithm| match algorithm {
+                        Algorithm::Dp => self.dp(),
+                        Algorithm::SparseDp => self.sparse_dp().unwrap_or(f64::INFINITY),
+                        _ => features.as_ref().map_or(f64::INFINITY, |found| found.1),
+                    },
+                );
                 let basis = features.filter(|_| algorithm == Algorithm::Features);
                 Ok((algorithm, basis.map(|found| found.0), time))
             }
             Algorithm::Features => {
-                let (basis, time) = self.features()?;
+                let (basis, time) = self.features(memory)?;
                 // A large matrix is slow by any method, and that is no reason to refuse it.
                 let limit = MATRIX_STEPS.max(10.0 * self.dp());
                 check_steps(Algorithm::Features, time, limit)?;

@@ -94,6 +94,19 @@ pub(crate) fn check_result(what: &str, numbers: f64, advice: &str) -> Result<()>
     check_bytes(what, 8.0 * numbers, RESULT_BYTES, advice)
 }
 
+/// Checks that these strings can be merged and sorted, and their norms kept.
+pub(crate) fn check_strings(task: Task<'_>, strings: &[&[u32]]) -> Result<()> {
+    let each = strings
+        .iter()
+        .map(|string| 4 * string.len() + 80 + 56 * task.outputs());
+    check_bytes(
+        "the strings",
+        each.sum::<usize>() as f64,
+        f64::INFINITY,
+        "use fewer at a time",
+    )
+}
+
 /// `bytes`, or a smaller amount if the system would not grant that twice over.
 pub(crate) fn affordable(mut bytes: f64) -> f64 {
     while !fits_in_memory((2.0 * bytes) as usize) {

@@ -174,6 +174,21 @@ class Kernel:
         """
         return self._kernel.features(xs, control(threads, progress))
 
+    def features_for(
+        self,
+        xs: Strings,
+        subsequences: Strings,
+        *,
+        threads: int | None = None,
+        progress: Progress = None,
+    ) -> Floats:
+        """The features of `xs` for the given subsequences alone, such as a training set's.
+
+        >>> sw.Kernel(length=2, normalize=False).features_for(["scat"], ["ct", "cr"]).tolist()
+        [[0.125, 0.0]]
+        """
+        return self._kernel.features_for(xs, subsequences, control(threads, progress))
+
     def explain(self, s: S, t: S, *, top: int = 10) -> list[tuple[S, float]]:
         """The `top` subsequences that add most to K(s, t), each with what it adds.
 
@@ -183,7 +198,7 @@ class Kernel:
         return self._kernel.explain(s, t, count("top", top), EVERY_CORE)
 
     def suffix_table(self, s: String, t: String) -> Floats:
-        """The dynamic program's table: the raw kernel of occurrences that end at [i, j]."""
+        """The dynamic programme's table: the raw kernel of occurrences that end at [i, j]."""
         return self._kernel.suffix_table(s, t, EVERY_CORE)
 
     def choice(self, xs: Strings, ys: Strings | None = None) -> str:

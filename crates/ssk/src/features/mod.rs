@@ -72,13 +72,16 @@ pub(crate) fn pair_sums(task: Task<'_>, pair: &Pair, with_own: bool) -> Result<V
     let [n, m] = pair.table().map(<[u32]>::len);
     let basis = Basis::new(pair.counts().len(), pair_symbols(pair, with_own));
     let _held = reserve(task, Algorithm::Features, basis.working_bytes(task, 2))?;
-    let nanoseconds = cost::embedding(task, basis.len, [2.0; 2], (n + m) as f64);
-    check_steps(Algorithm::Features, nanoseconds, PAIR_STEPS)?;
+    // If `auto` chose features, all else would take longer.
+    if task.kernel.algorithm() == Algorithm::Features {
+        let nanoseconds = cost::embedding(task, basis.len, [2.0; 2], (n + m) as f64);
+        check_steps(Algorithm::Features, nanoseconds, PAIR_STEPS)?;
+    }
     if !task.is_tame(n.max(m)) {
         return Err(beyond_range(Algorithm::Features));
     }
     let mut embedder = Embedder::new(task, basis.len);
-    let mut vectors = [(); 2].map(|()| vec![0.0; embedder.len()]);
+    let mut vectors = [(); 2].map(|()| Aligned::filled(embedder.len(), 0.0));
     for (string, vector) in pair.table().iter().zip(&mut vectors) {
         embedder.embed(&basis.encode(string), vector)?;
     }
@@ -133,14 +136,21 @@ impl Panels {
         let len = bytes as usize / size_of::<f64>();
         // One allocation is likelier than many to be used again by the next block.
         let mut panels = Aligned::filled(held * len.max(1), 0.0);
-        let scratch = || (Embedder::new(task, basis.len), vec![0.0; len * width]);
+        // Each vector starts on a cache line.
+        let stride = len.next_multiple_of(8);
+        let scratch = || {
+            (
+                Embedder::new(task, basis.len),
+                Aligned::filled(stride * width, 0.0),
+            )
+        };
         let firsts = (0..)
             .step_by(width)
             .zip(panels.chunks_mut(len.max(1) * width));
         let own = run.map_with(firsts, scratch, |(embedder, vectors), (first, panel)| {
             let mut own = Vec::with_capacity(width * task.sums_len());
             for (lane, index) in (first..strings.len()).take(width).enumerate() {
-                let vector = &mut vectors[lane * len..][..len];
+                let vector = &mut vectors[lane * stride..][..len];
                 embedder.embed(&basis.encode(&strings[index]), vector)?;
                 own.extend(embedder.sums(vector, vector));
             }
@@ -163,10 +173,10 @@ impl Panels {
 /// Moves `width` vectors into a panel, and leaves zeros.
 fn interleave(vectors: &mut [f64], panel: &mut [f64], width: usize) {
     const RUN: usize = 256;
-    let len = vectors.len() / width;
+    let stride = vectors.len() / width;
     for (run, cells) in panel.chunks_mut(RUN * width).enumerate() {
         for lane in 0..width {
-            let features = &mut vectors[lane * len + run * RUN..][..cells.len() / width];
+            let features = &mut vectors[lane * stride + run * RUN..][..cells.len() / width];
             for (cells, feature) in cells.chunks_exact_mut(width).zip(features) {
                 cells[lane] = std::mem::take(feature);
             }
@@ -177,7 +187,7 @@ fn interleave(vectors: &mut [f64], panel: &mut [f64], width: usize) {
 /// Fills a tile from the vectors of its rows and of its columns.
 pub(crate) fn fill(task: Task<'_>, sides: [&Panels; 2], tile: &mut Tile<'_>) -> Result<()> {
     let spans = spans(task, sides[0].symbols);
-    let dimension = spans.last().map_or(0, |span| span.end);
+    let dimension = spans[0].end;
     for (channel, values) in spans.into_iter().enumerate() {
         let slopes = dimension + values.start..dimension + values.end;
         let products = [

@@ -27,12 +27,13 @@ pub(crate) fn dimension(task: Task<'_>, symbols: usize) -> f64 {
     (lengths.map(|&(length, _)| (symbols as f64).powi(length as i32))).sum()
 }
 
-/// Where the features of each of the kernel's lengths are in a vector.
+/// Where the features of each of the kernel's lengths are in a vector. The longest come first, so
+/// that the runs which take most of the work start on cache lines if their length allows.
 pub(super) fn spans(task: Task<'_>, symbols: usize) -> Vec<Range<usize>> {
-    let mut end = 0;
+    let mut start = dimension(task, symbols) as usize;
     let span = |&(length, _): &(usize, f64)| {
-        let start = end;
-        end += symbols.pow(length as u32);
+        let end = start;
+        start -= symbols.pow(length as u32);
         start..end
     };
     task.kernel.weights().iter().map(span).collect()
@@ -164,7 +165,7 @@ impl<'a> Embedder<'a> {
 
     /// The length of a vector: the features, then their slopes if wanted.
     pub(super) fn len(&self) -> usize {
-        self.spans.last().map_or(0, |span| span.end) * self.task.parts()
+        self.spans[0].end * self.task.parts()
     }
 
     /// Adds the features of a string of codes, times [`HALF_UNIT`], to `vector`.
@@ -172,14 +173,18 @@ impl<'a> Embedder<'a> {
         self.state.fill(0.0);
         self.state[0] = HALF_UNIT;
         let level = self.task.run.simd_level().level();
-        let mut piece = Vec::new();
+        let mut piece = Aligned::default();
         for (index, codes) in codes.chunks(PIECE).enumerate() {
             if index > 0 {
-                piece.resize(vector.len(), 0.0);
+                piece.reuse(vector.len());
             }
-            let sums = if index == 0 { &mut *vector } else { &mut piece };
+            let sums = if index == 0 {
+                &mut *vector
+            } else {
+                &mut *piece
+            };
             dispatch!(level, simd => self.pass(simd, codes, sums))?;
-            for (feature, part) in vector.iter_mut().zip(&mut piece) {
+            for (feature, part) in vector.iter_mut().zip(&mut *piece) {
                 *feature += std::mem::take(part);
             }
         }

@@ -10,7 +10,7 @@ use crate::blend::{drift, finish};
 use crate::dp::Dp;
 use crate::error::Result;
 use crate::features::Panels;
-use crate::limits::{check_memory, fits};
+use crate::limits::{check_memory, check_strings, fits};
 use crate::pair::Pair;
 use crate::sparse_dp::{self, Index};
 use crate::task::Task;
@@ -62,6 +62,7 @@ impl Side {
         strings: &[&[u32]],
         with_own: bool,
     ) -> Result<Self> {
+        check_strings(task, strings)?;
         let mut side = Self::sorted(plan, strings);
         let distinct = &side.strings;
         let is_tame = task.is_tame(distinct.iter().next().map_or(0, <[u32]>::len))

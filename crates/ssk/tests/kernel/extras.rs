@@ -56,6 +56,25 @@ fn features_values_and_explanations_follow_the_definition() {
                 assert_agrees(found, expected.get(u).copied().unwrap_or(0.0), (&kernel, u));
             }
         }
+        // Those of one string, twice over, and two that are no features.
+        let mut chosen: Vec<Vec<usize>> = expected[0]
+            .keys()
+            .chain(expected[0].keys())
+            .cloned()
+            .collect();
+        chosen.extend([vec![], vec![0; 5]]);
+        for ((row, column), &found) in kernel
+            .features_for(&strings, &chosen, run)
+            .unwrap()
+            .indexed_iter()
+        {
+            let u = &chosen[column];
+            assert_agrees(
+                found,
+                expected[row].get(u).copied().unwrap_or(0.0),
+                (&kernel, u),
+            );
+        }
         let product = features.matrix.dot(&features.matrix.t());
         assert_relative_eq!(
             product,
@@ -80,6 +99,25 @@ fn features_values_and_explanations_follow_the_definition() {
             }
         }
     }
+}
+
+#[test]
+fn dense_and_sparse_batches_of_features_share_their_columns() {
+    let mut random = Random::new(16);
+    let mut strings = random.strings(130, 40, 3);
+    strings.extend(random.strings(70, 9, 1_000));
+    let kernel = Kernel::builder().lengths(2..=3).build().unwrap();
+    let features = kernel.features(&strings, Run::new()).unwrap();
+    let gram = kernel.gram(&strings, Run::new()).unwrap();
+    assert_relative_eq!(
+        features.matrix.dot(&features.matrix.t()),
+        gram,
+        max_relative = 1e-12
+    );
+    assert_eq!(
+        Ok(features),
+        kernel.features(&strings, Run::new().threads(1))
+    );
 }
 
 #[test]

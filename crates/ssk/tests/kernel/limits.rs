@@ -95,6 +95,42 @@ fn work_that_would_explode_is_refused() {
     );
 }
 
+/// Runs itself again under a cap of 300 MB.
+#[test]
+#[cfg(target_os = "linux")]
+fn auto_and_blocks_keep_within_a_memory_cap() {
+    const CAPPED: &str = "SSK_TEST_IS_CAPPED";
+    let (mut random, run) = (Random::new(17), Run::new().threads(1));
+    let strings = [(); 8].map(|()| random.string(50_000, 30));
+    let choice = Kernel::new(4, 0.5).unwrap().choice(&strings, None, run);
+    if std::env::var_os(CAPPED).is_none() {
+        assert_eq!(choice, Ok(Algorithm::Features));
+        let script = r#"ulimit -v 300000 && exec "$0" within_a_memory_cap"#;
+        let mut shell = std::process::Command::new("sh");
+        shell
+            .args(["-c", script])
+            .arg(std::env::current_exe().unwrap());
+        let output = shell.env(CAPPED, "").output().unwrap();
+        assert!(
+            String::from_utf8_lossy(&output.stdout).contains("1 passed"),
+            "{output:?}"
+        );
+        return;
+    }
+    assert!(
+        matches!(choice, Ok(Algorithm::Dp | Algorithm::SparseDp)),
+        "{choice:?}"
+    );
+    let (kernel, many) = (Kernel::default(), vec!["abc"; 6_500]);
+    assert_limit(kernel.gram(&many, run), "blocks");
+    // The first block shows that they fit.
+    let first = kernel.gram_blocks(&many, None, ssk::BLOCK_BYTES, run, |block| {
+        assert_eq!(block[[0, 6_499]], 1.0);
+        Err(Error::Cancelled)
+    });
+    assert_eq!(first, Err(Error::Cancelled));
+}
+
 /// Stops a call the tenth time it asks.
 struct Impatient(AtomicUsize);
 
@@ -102,6 +138,16 @@ impl Observer for Impatient {
     fn cancelled(&self) -> bool {
         self.0.fetch_add(1, Relaxed) >= 10
     }
+}
+
+#[test]
+fn auto_is_not_refused_where_features_are_slow_but_the_fastest() {
+    let mut random = Random::new(15);
+    let [s, t] = [(); 2].map(|()| random.string(400_000, 20));
+    let (kernel, observer) = (Kernel::new(5, 0.5).unwrap(), Impatient(AtomicUsize::new(0)));
+    let run = Run::new().observer(&observer);
+    assert_eq!(kernel.pair_choice(&s, &t, run), Algorithm::Features);
+    assert_eq!(kernel.value(&s, &t, run), Err(Error::Cancelled));
 }
 
 #[test]

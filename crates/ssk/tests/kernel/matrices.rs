@@ -154,6 +154,27 @@ fn many_tiles_with_rare_symbols_are_the_same_on_any_threads() {
 }
 
 #[test]
+fn thin_matrices_are_right_either_way_round() {
+    let (mut random, run) = (Random::new(18), Run::new());
+    // Features of 20 symbols are large enough for the many to pass in several runs.
+    let many = random.strings(600, 12, 20);
+    let kernel = Kernel::builder().lengths(2..=3);
+    for few in [3, 33].map(|count| random.strings(count, 12, 20)) {
+        let oracle = with(&kernel, Algorithm::Dp);
+        let entry = |(i, j): (usize, usize)| oracle.oracle(&many[i], &few[j], run).unwrap();
+        let expected = Array2::from_shape_fn((many.len(), few.len()), entry);
+        for algorithm in TUNED {
+            let kernel = with(&kernel, algorithm);
+            let prepared = kernel.prepare(&few, run).unwrap().cross(&many, run);
+            let wide = kernel.cross(&few, &many, run).map(Array2::reversed_axes);
+            for found in [kernel.cross(&many, &few, run), prepared, wide] {
+                assert_matrix(&found.unwrap(), &expected, algorithm);
+            }
+        }
+    }
+}
+
+#[test]
 fn many_queries_may_take_another_algorithm_than_the_prepared_one() {
     let (mut random, run) = (Random::new(14), Run::new());
     let (training, queries) = (random.strings(2, 30, 3), random.strings(100, 300, 4));

@@ -74,14 +74,14 @@ class SubsequenceKernel(kernels.GenericKernelMixin, kernels.Kernel):
         if Y is not None:
             raise ValueError("the gradient can only be evaluated when Y is None")
         found = kernel.gram_gradient(samples(X), threads=self.threads)
-        by_weight = [found.weights[length] * weight for length, weight in kernel.weights.items()]
-        by_logarithm = {
-            "gap_decay": [found.gap_decay * self.gap_decay],
-            "match_decay": [found.match_decay * self.match_decay],
-            "weights": by_weight if np.size(self.weights) > 1 else [np.sum(by_weight, axis=0)],
-        }
-        free = [each.name for each in self.hyperparameters if not each.fixed]
-        parts = [part for name in free for part in by_logarithm[name]]
+        parts: list[Floats] = []
+        if not self.hyperparameter_gap_decay.fixed:
+            parts.append(found.gap_decay * self.gap_decay)
+        if not self.hyperparameter_match_decay.fixed:
+            parts.append(found.match_decay * self.match_decay)
+        if not self.hyperparameter_weights.fixed:
+            each = [found.weights[length] * weight for length, weight in kernel.weights.items()]
+            parts += each if np.size(self.weights) > 1 else [np.sum(each, axis=0)]
         return found.value, np.dstack(parts) if parts else np.empty((*found.value.shape, 0))
 
     def diag(self, X: Strings) -> Floats:

@@ -130,13 +130,7 @@ class FeatureTransformer(_KernelTransformer):
         strings = samples(X)
         if self.subsequences_ is None:
             return self._projected(strings)
-        matrix, names = self.kernel_.features(strings, threads=self.threads)
-        if strings and isinstance(strings[0], bytes | bytearray) != self._of_bytes:
-            raise TypeError("X is unlike the training strings; bytes compare only with bytes")
-        columns = np.array([self._columns.get(tuple(name), -1) for name in names], np.intp)
-        features = np.zeros((len(matrix), len(self._columns)))
-        features[:, columns[columns >= 0]] = matrix[:, columns >= 0]
-        return features
+        return self.kernel_.features_for(strings, self.subsequences_, threads=self.threads)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[Any]:
         """The subsequences as text, or numbered names for Nyström's components."""
@@ -160,8 +154,6 @@ class FeatureTransformer(_KernelTransformer):
             if isinstance(strings[0], str | bytes):
                 used.sort(key=lambda column: (len(names[column]), names[column]))
             features, subsequences = matrix[:, used], [names[column] for column in used]
-            self._columns = {tuple(name): column for column, name in enumerate(subsequences)}
-            self._of_bytes = isinstance(strings[0], bytes | bytearray)
             self._n_features_out = len(used)
         else:
             self._fit_nystroem(kernel, strings, count("n_components", self.n_components))
