@@ -34,6 +34,19 @@ pub fn fits_in_memory(bytes: usize) -> bool {
     bytes <= ALWAYS_FITS || black_box(&mut Vec::<u8>::new()).try_reserve(asked).is_ok()
 }
 
+/// How many of `threads` the process's address space has room for, and at least 1. A thread that
+/// gets no allocator arena takes a page for every allocation, and soon runs out.
+#[cfg(feature = "rayon")]
+pub(crate) fn threads_with_room(threads: usize) -> usize {
+    /// Twice what a stack and an arena take while the arena is set up.
+    const EACH: usize = 264 << 20;
+    let room = (0..threads).map_while(|_| {
+        let mut room = Vec::<u8>::new();
+        room.try_reserve(EACH).ok().map(|()| room)
+    });
+    black_box(Vec::from_iter(room)).len().max(1)
+}
+
 /// Memory that other threads' reservations leave free, until this is dropped.
 #[derive(Debug)]
 #[must_use]

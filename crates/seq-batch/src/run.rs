@@ -53,7 +53,8 @@ impl<'a> Run<'a> {
         Self::default()
     }
 
-    /// Uses at most this many threads, and never more than there are cores; 0 means every core.
+    /// Uses at most this many threads, and never more than there are cores or than a cap on memory
+    /// has room for; 0 means every core.
     #[must_use]
     #[inline]
     pub fn threads(self, threads: usize) -> Self {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::Run;
-use crate::memory::Awaited;
+use crate::memory::{Awaited, threads_with_room};
 
 const POLL: Duration = Duration::from_millis(20);
 /// A thread takes several items at once only while it has this many such shares left.
@@ -21,7 +21,9 @@ pub(crate) fn count(requested: usize) -> usize {
     let most = if rayon::current_thread_index().is_some() {
         rayon::current_num_threads()
     } else {
-        *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, NonZero::get))
+        *CORES.get_or_init(|| {
+            threads_with_room(std::thread::available_parallelism().map_or(1, NonZero::get))
+        })
     };
     if requested == 0 {
         most
