@@ -1,5 +1,7 @@
 //! One group of weighted strings, checked and ready for any method.
 
+use std::cmp::Ordering;
+
 use edit_core::{CostModel, Numbered, Run, Sequence, Space, Symbol, Targets};
 use ndarray::{Array2, ArrayView1};
 use rand::SeedableRng;
@@ -145,12 +147,25 @@ impl Problem<'_, Numbered<'_>> {
     /// Sorts the strings and merges equal ones, so that their order cannot matter.
     pub fn merge(&mut self) {
         let mut pairs: Vec<_> = self.strings.drain(..).zip(self.weights.drain(..)).collect();
-        pairs.sort_unstable_by(|a, b| a.0.cmp(b.0).then(a.1.total_cmp(&b.1)));
+        pairs.sort_unstable_by(|a, b| compare(a.0, b.0).then(a.1.total_cmp(&b.1)));
         for equal in pairs.chunk_by(|a, b| a.0 == b.0) {
             self.strings.push(equal[0].0);
             self.weights.push(equal.iter().map(|pair| pair.1).sum());
         }
     }
+}
+
+/// The order of slices. Copies share long prefixes, which this passes a block at a time.
+#[inline]
+fn compare(a: &[u32], b: &[u32]) -> Ordering {
+    const BLOCK: usize = 8;
+    let blocks = a
+        .as_chunks::<BLOCK>()
+        .0
+        .iter()
+        .zip(b.as_chunks::<BLOCK>().0);
+    let shared = BLOCK * blocks.take_while(|(a, b)| a == b).count();
+    a[shared..].cmp(&b[shared..])
 }
 
 /// `sum`, unless it overflowed.

@@ -238,8 +238,9 @@ fn fit<P: Searchable>(
     let starting = sample.as_ref().unwrap_or(problem);
     let targets = problem.space.targets(&starting.strings, problem.run)?;
 
-    // One cluster has the same median from any start.
-    let starts = if plan.k == 1 { 1 } else { plan.starts };
+    // With one cluster, or one for each string, every start ends the same.
+    let is_forced = plan.k == 1 || plan.k >= problem.strings.len();
+    let starts = if is_forced { 1 } else { plan.starts };
     run.add_work(starts as u64 + 1);
     let mut start = || {
         let mut partition = Partition::seeded(starting, &*targets, plan.k, &mut rng)?;

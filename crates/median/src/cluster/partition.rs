@@ -39,6 +39,10 @@ impl<'a, P: Searchable> Partition<'a, P> {
         k: usize,
         rng: &mut impl Rng,
     ) -> Result<Self, Error> {
+        if k >= problem.strings.len() {
+            let all = problem.strings.iter().map(|string| string.to_vec());
+            return Self::around(problem, targets, all.collect(), k);
+        }
         let (medians, nearest) = seeds::spread(problem, targets, k, rng)?;
         Self::new(problem, targets, k, medians, nearest)
     }

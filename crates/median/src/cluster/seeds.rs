@@ -18,7 +18,7 @@ const NEARLY: f64 = 0.7;
 /// The first medians, and the nearest of them to each string.
 type Seeds<T> = (Vec<Vec<T>>, Vec<Nearest>);
 
-/// Up to `k` strings far apart, by greedy k-means++: each is the best of a few that are drawn
+/// Up to `k` strings far apart, which must be fewer than all, by greedy k-means++: each is the best of a few that are drawn
 /// by weight times squared distance from those before.
 ///
 /// Once most clusters have a seed, draws rarely hit the rest. So the farthest string that has not
@@ -37,7 +37,7 @@ pub(super) fn spread<P: Space>(
     while seeds.len() < k {
         let distance = |at: usize| nearest[at].distance;
         let farthest = (0..strings.len()).map(distance).fold(0.0, f64::max);
-        if farthest == 0.0 || seeds.len() == strings.len() {
+        if farthest == 0.0 {
             break;
         }
         let pull = |at: usize| match farthest {

@@ -69,7 +69,7 @@ impl<'a, T: Clone, S: FromIterator<T>> MeanPath<'a, T, S> {
         // The caller may have summed the same costs in another order.
         if !(0.0..=distance * (1.0 + TOLERANCE)).contains(&alpha) {
             return Err(Error::BadOption(format!(
-                "alpha is {alpha}; it must be from 0 to the distance, {distance}"
+                "alpha is {alpha:?}; it must be from 0 to the distance, {distance}"
             )));
         }
         let fraction = if alpha > 0.0 { alpha / distance } else { 0.0 };
@@ -80,7 +80,7 @@ impl<'a, T: Clone, S: FromIterator<T>> MeanPath<'a, T, S> {
     pub fn at_fraction(&self, fraction: f64) -> Result<Mean<S>, Error> {
         if !(0.0..=1.0).contains(&fraction) {
             return Err(Error::BadOption(format!(
-                "the fraction is {fraction}; it must be from 0 to 1"
+                "the fraction is {fraction:?}; it must be from 0 to 1"
             )));
         }
         Ok(self.mean(self.route.nearest(fraction)))

@@ -60,9 +60,10 @@ fn doubts(scripts: &[Script], weights: &[f64], length: usize) -> Vec<f64> {
     for (script, weight) in scripts.iter().zip(weights) {
         for edit in &script.edits {
             let after = edit.source + usize::from(edit.operation != Operation::Insert);
-            for gap in edit.source.saturating_sub(FLANK)..=length.min(after + FLANK) {
+            let first = edit.source.saturating_sub(FLANK);
+            for (gap, doubt) in (first..=after + FLANK).zip(&mut doubts[first..]) {
                 let away = edit.source.saturating_sub(gap) + gap.saturating_sub(after);
-                doubts[gap] += weight * (FLANK + 1 - away).pow(2) as f64;
+                *doubt += weight * (FLANK + 1 - away).pow(2) as f64;
             }
         }
     }

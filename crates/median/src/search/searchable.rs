@@ -1,0 +1,99 @@
+//! Which scorer and which shortcuts each kind of space has.
+
+use edit_core::{Modelled, Numbered};
+
+use super::limits::{bytes_for, proposal_bytes};
+use super::unit::{SmallProblem, UnitScorer};
+use super::weighted::{EverySymbolScorer, ProposalScorer};
+use super::{Scorer, windows};
+use crate::kind::Kind;
+use crate::problem::{Found, Problem};
+use crate::set;
+
+/// A cell has a lane for each string of a pack: three bits each, or a cost and a price.
+const UNIT_CELL_BYTES: usize = 3;
+const WEIGHTED_CELL_BYTES: usize = 128;
+
+/// A space that has a scorer.
+pub(crate) trait Searchable: Kind {
+    /// The fastest scorer for `problem`. With `fixed_length`, it lists losing edits too.
+    fn scorer<'a>(
+        problem: &Problem<'a, Self>,
+        fixed_length: bool,
+    ) -> Box<dyn Scorer<Self::Symbol> + 'a>;
+
+    /// About the memory that the scorer takes, but for its tables.
+    fn scorer_bytes(problem: &Problem<'_, Self>) -> usize {
+        proposal_bytes(problem)
+    }
+
+    /// The most memory that one cell of a pack's table takes.
+    fn bytes_per_cell(_problem: &Problem<'_, Self>) -> usize {
+        WEIGHTED_CELL_BYTES
+    }
+
+    /// The result of a search made for small problems, if one suits.
+    fn search_small(_problem: &Problem<'_, Self>) -> Option<Found<Self::Symbol>> {
+        None
+    }
+
+    /// A string that is no worse than `guide`, found window by window, if the strings are long.
+    fn by_windows(
+        _problem: &Problem<'_, Self>,
+        _guide: &[Self::Symbol],
+    ) -> Option<Found<Self::Symbol>> {
+        None
+    }
+
+    /// For each of `strings`, a value that its SOD is not below, if that is quick to find.
+    fn sod_bounds(&self, _strings: &[&[Self::Symbol]], _weights: &[f64]) -> Option<Vec<f64>> {
+        None
+    }
+}
+
+impl Searchable for Numbered<'_> {
+    fn scorer<'a>(problem: &Problem<'a, Self>, fixed_length: bool) -> Box<dyn Scorer<u32> + 'a> {
+        match problem.unit_scale() {
+            Some(scale) => Box::new(UnitScorer::new(problem, scale, fixed_length)),
+            None if EverySymbolScorer::suits(problem) => {
+                Box::new(EverySymbolScorer::new(problem, fixed_length))
+            }
+            None => Box::new(ProposalScorer::new(problem, fixed_length)),
+        }
+    }
+
+    fn scorer_bytes(problem: &Problem<'_, Self>) -> usize {
+        let symbols = problem.space.alphabet_size();
+        match problem.unit_scale() {
+            Some(_) => bytes_for(problem, 1 + symbols.min(64) / 4, 16 * (symbols.min(64) + 4)),
+            None if EverySymbolScorer::suits(problem) => {
+                bytes_for(problem, 8 * (symbols + 2), 16 * (symbols + 16))
+            }
+            None => proposal_bytes(problem),
+        }
+    }
+
+    fn bytes_per_cell(problem: &Problem<'_, Self>) -> usize {
+        problem
+            .unit_scale()
+            .map_or(WEIGHTED_CELL_BYTES, |_| UNIT_CELL_BYTES)
+    }
+
+    fn search_small(problem: &Problem<'_, Self>) -> Option<Found<u32>> {
+        Some(SmallProblem::new(problem, problem.unit_scale()?)?.search())
+    }
+
+    fn by_windows(problem: &Problem<'_, Self>, guide: &[u32]) -> Option<Found<u32>> {
+        windows::joined_medians(problem, guide)
+    }
+
+    fn sod_bounds(&self, strings: &[&[u32]], weights: &[f64]) -> Option<Vec<f64>> {
+        set::grams::sod_bounds(self, strings, weights)
+    }
+}
+
+impl<T: Clone + PartialEq + Send + Sync> Searchable for Modelled<'_, T> {
+    fn scorer<'a>(problem: &Problem<'a, Self>, fixed_length: bool) -> Box<dyn Scorer<T> + 'a> {
+        Box::new(ProposalScorer::new(problem, fixed_length))
+    }
+}
