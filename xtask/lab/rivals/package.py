@@ -79,8 +79,8 @@ def medians(given: tuple[Groups, str]) -> Work:
     return lambda: [found.value for found in sw.medians(groups, method=method, threads=1)]
 
 
-def median_sods(groups: Groups) -> Rival:
-    return medians((groups, "search")), scorer(groups)
+def median_sods(given: tuple[Groups, str]) -> Rival:
+    return medians(given), scorer(given[0])
 
 
 def consensuses(given: tuple[Groups, int]) -> Work:

@@ -3,13 +3,14 @@
 mod command;
 mod consensus;
 mod distances;
+mod growth;
 mod kernel;
 mod medians;
 mod optimality;
 mod package;
 mod shapes;
-mod unusual;
 mod unusual_distances;
+mod unusual_medians;
 
 use super::Job;
 
@@ -25,5 +26,6 @@ pub const JOBS: &[&[Job]] = &[
     command::JOBS,
     package::JOBS,
     unusual_distances::JOBS,
-    unusual::JOBS,
+    unusual_medians::JOBS,
+    growth::JOBS,
 ];
