@@ -1,4 +1,4 @@
-//! Other starts for a small problem.
+//! Other starts for a small problem that the swarm cannot take, such as one with weighted costs.
 //!
 //! A few short strings leave many local optima, since every edit hangs on one or two of them. But
 //! a pass then takes about a microsecond, so the search can afford to start again: from each
