@@ -5,17 +5,15 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
+use edit_core::CostTable;
 use median::{Method, Options};
-use seq_batch::Observer;
+use seq_batch::{Observer, Run};
 use stringwise_cli::input::{CostOptions, GroupView, Groups, ReadOptions};
 use stringwise_cli::output::{Cell, OutputOptions, RecordWriter, protect_inputs};
 use stringwise_cli::progress::RunOptions;
 use stringwise_cli::symbols::{Symbols, Text};
 
 use super::{OnText, named};
-
-/// A batch is cut into at least this many tasks for each thread, so that threads end together.
-const TASKS_A_THREAD: usize = 256;
 
 /// Find the median string of each group
 ///
@@ -75,29 +73,27 @@ impl OnText for Median {
         )?;
         let mut writer = RecordWriter::create(&self.output, &columns[..width])?;
 
-        let groups = Groups::open(&self.files, &self.input)?;
+        let (groups, early) = Groups::open_while(&self.files, &self.input, run, |group, run| {
+            self.find::<T>(group, &costs, run).ok().flatten()
+        })?;
+        let mut early = early.into_iter();
         let costs = groups.case().costs::<T>(costs, self.symbols)?;
-        let options = Options::new()
-            .costs(&costs)
-            .method(self.method)
-            .length(self.length)
-            .certify(self.certify)
-            .seed(self.seed);
         let progress = self.run.progress("medians");
         progress.add_work(groups.total() as u64);
         let run = run.observer(&progress);
         for batch in groups.batches(run.thread_count() > 1) {
             let batch = batch?;
             let batch: Vec<GroupView> = batch.groups().collect();
-            // Small groups go to threads several at a time, as one is less work than taking it.
-            let together = (batch.len() / (TASKS_A_THREAD * run.thread_count())).max(1);
-            let found = run.map(batch.chunks(together), |groups| {
-                let find = |&group| self.find::<T>(options.run(run), group);
-                let found: Result<Vec<_>> = groups.iter().map(find).collect();
-                run.advance(groups.len() as u64)?;
-                found
+            let tasks = batch.iter().map(|&group| (group, early.next().flatten()));
+            let found = run.map(tasks, |(group, early)| {
+                let found = match early {
+                    None => self.find::<T>(group, &costs, run)?,
+                    found => found,
+                };
+                run.advance(1)?;
+                anyhow::Ok(found)
             })?;
-            let mut results = batch.iter().zip(found.iter().flatten());
+            let mut results = batch.iter().zip(&found);
             progress.suspend(|| {
                 results.try_for_each(|(&group, median)| {
                     writer.write(&cells(group, median.as_ref())[..width])
@@ -113,14 +109,22 @@ impl Median {
     /// The median of `group`, if it has any strings.
     fn find<T: Text>(
         &self,
-        options: Options<T::Symbol>,
         group: GroupView,
+        costs: &CostTable<T::Symbol>,
+        run: Run,
     ) -> Result<Option<median::Median<String>>> {
         if group.strings().len() == 0 {
             return Ok(None);
         }
         let place = || format!("group {:?}", group.name());
         let strings = T::split_all(group.strings(), self.symbols).with_context(place)?;
+        let options = Options::new()
+            .costs(costs)
+            .method(self.method)
+            .length(self.length)
+            .certify(self.certify)
+            .seed(self.seed)
+            .run(run);
         let found = options.median(&strings, group.weights());
         let mut found = found.with_context(place)?;
         let text = mem::take(&mut found.value).into_text(self.symbols);

@@ -82,6 +82,22 @@ fn threads_change_nothing() {
 }
 
 #[test]
+fn work_begun_during_the_check_does_not_outlive_what_it_finds() {
+    let row = |n: u32| format!("{}\t{:b}\n", n / 2, n % 16);
+    let rows = format!(
+        "group\tstring\n{}",
+        (0..60_000).map(row).collect::<String>()
+    );
+    let folder = Folder::with("t.tsv", &rows);
+    let median = |threads| folder.ok(&format!("median t.tsv --method set --threads {threads}"));
+    assert!(median(1) == median(2));
+    folder.write("t.tsv", format!("{rows}{}", "0\tlate\n".repeat(3)));
+    assert_eq!(column(&median(2), "string")[0], "late");
+    folder.write("t.tsv", rows + "one\ttoo\tmany\n");
+    folder.fails("median t.tsv --method set --threads 2", "line 60002");
+}
+
+#[test]
 fn bytes_that_make_no_text_are_an_error() {
     let folder = Folder::with("t.txt", "é\n");
     assert_eq!(

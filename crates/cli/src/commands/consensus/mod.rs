@@ -97,7 +97,7 @@ impl OnText for Consensus {
                 && !enough_to_learn::<T>(&batch, self.symbols)
                 && let Some(more) = batches.next()
             {
-                batch.append(&more?);
+                batch.append(more?);
             }
             let batch: Vec<GroupView> = batch.groups().collect();
             let split = batch
@@ -185,7 +185,7 @@ fn rounded(chance: f64) -> f64 {
 fn enough_to_learn<T: Text>(batch: &Batch, symbols: Symbols) -> bool {
     let strings = batch.groups().flat_map(GroupView::strings);
     let lengths = strings.map(|string| T::split(string, symbols).symbols().len());
-    batch.groups().len() >= LEARNING_GROUPS || lengths.sum::<usize>() >= LEARNING_SYMBOLS
+    batch.groups().count() >= LEARNING_GROUPS || lengths.sum::<usize>() >= LEARNING_SYMBOLS
 }
 
 fn read_model<T: Text>(path: &Path, symbols: Symbols, case: Case) -> Result<Model<T::Symbol>> {

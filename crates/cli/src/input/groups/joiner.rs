@@ -5,7 +5,7 @@ use std::iter;
 
 use anyhow::{Context, Result, anyhow};
 
-use super::{Batch, GroupView, Stream};
+use super::{Block, GroupView, Stream};
 use crate::memory;
 
 /// In place of a link: the piece is the last with its name's hash.
@@ -21,11 +21,11 @@ pub(super) struct Joiner {
     window: Window,
 }
 
-/// The batches from the first piece not taken to the furthest that has been asked for.
+/// The blocks from the first piece not taken to the furthest that has been asked for.
 struct Window {
     pieces: Stream,
-    /// Each batch, with the number of pieces up to its end.
-    held: VecDeque<(usize, Batch)>,
+    /// Each block, with the number of pieces up to its end.
+    held: VecDeque<(usize, Block)>,
     held_bytes: u64,
     read: usize,
 }
@@ -46,16 +46,16 @@ impl Joiner {
         Box::new(iter::from_fn(move || joiner.join().transpose()))
     }
 
-    fn join(&mut self) -> Result<Option<Batch>> {
-        let mut batch = Batch::default();
-        while self.first < self.links.len() && !batch.is_full() {
+    fn join(&mut self) -> Result<Option<Block>> {
+        let mut block = Block::default();
+        while self.first < self.links.len() && !block.is_full() {
             let mut index = self.first;
-            batch.open(self.window.piece(index)?.name());
+            block.open(self.window.piece(index)?.name());
             while index != LAST {
                 let piece = self.window.piece(index)?;
-                if Some(piece.name()) == batch.names.last() {
-                    batch.extend(piece);
-                    batch
+                if Some(piece.name()) == block.names.last() {
+                    block.extend(piece);
+                    block
                         .check_last()
                         .with_context(|| format!("group {:?}", piece.name()))?;
                     self.taken[index] = true;
@@ -68,30 +68,30 @@ impl Joiner {
                 .count();
         }
         self.window.release(self.first);
-        Ok((batch.len() > 0).then_some(batch))
+        Ok((block.len() > 0).then_some(block))
     }
 }
 
 impl Window {
     fn piece(&mut self, index: usize) -> Result<GroupView<'_>> {
         while self.read <= index {
-            let batch = self.pieces.next().context("the file ends early")??;
-            self.read += batch.len();
-            self.held_bytes += batch.bytes();
-            self.held.push_back((self.read, batch));
+            let block = self.pieces.next().context("the file ends early")??;
+            self.read += block.len();
+            self.held_bytes += block.bytes();
+            self.held.push_back((self.read, block));
             // Buffers that have grown take up to twice their length.
             memory::check("holding the scattered groups", 3 * self.held_bytes).map_err(
                 |error| anyhow!("{error}; sort the file by group, so that it can be streamed"),
             )?;
         }
-        let (end, batch) = &self.held[self.held.partition_point(|(end, _)| *end <= index)];
-        Ok(batch.group(index - (end - batch.len())))
+        let (end, block) = &self.held[self.held.partition_point(|(end, _)| *end <= index)];
+        Ok(block.group(index - (end - block.len())))
     }
 
-    /// Drops the batches that end before piece `first`.
+    /// Drops the blocks that end before piece `first`.
     fn release(&mut self, first: usize) {
-        while let Some((_, batch)) = self.held.pop_front_if(|(end, _)| *end <= first) {
-            self.held_bytes -= batch.bytes();
+        while let Some((_, block)) = self.held.pop_front_if(|(end, _)| *end <= first) {
+            self.held_bytes -= block.bytes();
         }
     }
 }

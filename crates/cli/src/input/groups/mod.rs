@@ -4,23 +4,29 @@
 //! finds the groups whose strings do not lie together. Small input is kept from that reading. Large
 //! input is read again, and each group is handed on as soon as its last string has been seen.
 
-mod batch;
+mod block;
+mod early;
 mod joiner;
 mod pieces;
 mod survey;
 
 use std::path::Path;
-use std::sync::mpsc;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
 use std::{iter, thread};
 
 use anyhow::{Result, bail};
 
-pub use self::batch::{Batch, Group, GroupView};
+use self::block::Block;
+pub use self::block::{Group, GroupView};
 use self::survey::Survey;
 use super::{Case, ReadOptions, Spaces, source};
 
 /// Input that takes no more memory than this is read only once.
 const KEPT_BYTES: u64 = 32 << 20;
+/// A batch ends once it, and a result for each group, take this much memory.
+const BATCH_BYTES: u64 = 8 << 20;
+const RESULT_BYTES: u64 = 128;
 
 /// Reads all the groups of a file, in order of first appearance.
 pub fn read_groups(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Vec<Group>> {
@@ -31,7 +37,23 @@ pub fn read_groups(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Vec<
     Ok(groups)
 }
 
-type Stream = Box<dyn Iterator<Item = Result<Batch>> + Send>;
+type Stream<T = Block> = Box<dyn Iterator<Item = Result<T>> + Send>;
+
+/// Enough groups for threads to share.
+#[derive(Debug, Default)]
+pub struct Batch(Vec<Block>);
+
+impl Batch {
+    /// The groups in order.
+    pub fn groups(&self) -> impl Iterator<Item = GroupView<'_>> {
+        self.0.iter().flat_map(Block::groups)
+    }
+
+    /// Adds the groups of `other`.
+    pub fn append(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+}
 
 /// The groups of some files, in order of first appearance.
 ///
@@ -41,6 +63,7 @@ pub struct Groups {
     groups: Stream,
     total: usize,
     case: Case,
+    scattered: bool,
     /// Whether a file will be read again.
     streamed: bool,
 }
@@ -57,10 +80,27 @@ impl Groups {
         options: &ReadOptions,
         room: u64,
     ) -> Result<Self> {
+        Self::survey(paths, options, room, None)
+    }
+
+    /// The start of the first file goes to `early` as it is read.
+    fn survey(
+        paths: &[impl AsRef<Path>],
+        options: &ReadOptions,
+        room: u64,
+        mut early: Option<Sender<Arc<Block>>>,
+    ) -> Result<Self> {
         let (mut names, mut held) = (Vec::new(), 0);
-        let files = paths
-            .iter()
-            .map(|path| Survey::new(path.as_ref(), options, room, &mut held, &mut names));
+        let files = paths.iter().map(|path| {
+            Survey::new(
+                path.as_ref(),
+                options,
+                room,
+                &mut held,
+                &mut names,
+                early.take(),
+            )
+        });
         let files: Vec<Survey> = files.collect::<Result<_>>()?;
         if !files.iter().any(|file| file.has_strings) {
             let paths: Vec<String> = paths
@@ -73,6 +113,7 @@ impl Groups {
         let names_clash = names.windows(2).any(|pair| pair[0] == pair[1]);
         let case = files[0].case;
         let is_mixed = files.iter().any(|file| file.case != case);
+        let scattered = files.iter().any(|file| file.links.is_some());
         let streamed = files.iter().any(|file| file.kept.is_none());
         // The first reading has given any warning.
         let mut options = options.clone();
@@ -84,6 +125,7 @@ impl Groups {
             groups: Box::new(groups),
             total: names.len(),
             case: if is_mixed { Case::Mixed } else { case },
+            scattered,
             streamed,
         })
     }
@@ -100,10 +142,10 @@ impl Groups {
 
     /// The groups, a few megabytes at a time. With `read_ahead`, a thread reads the next
     /// batch while the caller works on this one.
-    pub fn batches(mut self, read_ahead: bool) -> Stream {
-        let streamed = self.streamed;
+    pub fn batches(mut self, read_ahead: bool) -> Stream<Batch> {
+        let has_work = self.streamed || self.scattered;
         let mut batches = iter::from_fn(move || self.next_batch().transpose());
-        if !(read_ahead && streamed) {
+        if !(read_ahead && has_work) {
             return Box::new(batches);
         }
         let (sender, receiver) = mpsc::sync_channel(0);
@@ -114,16 +156,14 @@ impl Groups {
         }
     }
 
-    /// Small files share a batch, so that threads can work on them together.
     fn next_batch(&mut self) -> Result<Option<Batch>> {
-        let Some(mut batch) = self.groups.next().transpose()? else {
-            return Ok(None);
-        };
-        while !batch.is_full()
-            && let Some(more) = self.groups.next().transpose()?
+        let (mut blocks, mut bytes) = (Vec::new(), 0);
+        while bytes < BATCH_BYTES
+            && let Some(block) = self.groups.next().transpose()?
         {
-            batch.append(&more);
+            bytes += block.bytes() + RESULT_BYTES * block.len() as u64;
+            blocks.push(block);
         }
-        Ok(Some(batch))
+        Ok((bytes > 0).then_some(Batch(blocks)))
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::Batch;
+use super::Block;
 use crate::input::record::{Fields, Kind, Records};
 use crate::input::source::Bytes;
 use crate::input::{ReadOptions, format};
@@ -13,7 +13,7 @@ use crate::input::{ReadOptions, format};
 pub(super) struct Pieces {
     pub(super) records: Records,
     /// The pieces not yet handed on, of which the last may not have ended.
-    batch: Batch,
+    block: Block,
 }
 
 impl Pieces {
@@ -25,29 +25,29 @@ impl Pieces {
         };
         Ok(Self {
             records: format::records(path, bytes, options, wanted)?,
-            batch: Batch::default(),
+            block: Block::default(),
         })
     }
 
-    /// The next pieces, each as a group of the batch.
-    pub(super) fn read(&mut self) -> Result<Option<Batch>> {
-        let (batch, mut full) = (&mut self.batch, None);
+    /// The next pieces, each as a group of the block.
+    pub(super) fn read(&mut self) -> Result<Option<Block>> {
+        let (block, mut full) = (&mut self.block, None);
         while full.is_none() {
             let Some(record) = self.records.read()? else {
-                return Ok((batch.len() > 0).then(|| mem::take(batch)));
+                return Ok((block.len() > 0).then(|| mem::take(block)));
             };
             // A row with neither a group nor a string is as good as empty.
             if record.group == Some("") {
                 continue;
             }
             let name = record.normal(record.group.unwrap_or_default());
-            if batch.names.last() != Some(&name) {
-                full = batch.is_full().then(|| mem::take(batch));
-                batch.open(&name);
+            if block.names.last() != Some(&name) {
+                full = block.is_full().then(|| mem::take(block));
+                block.open(&name);
             }
             if record.kind == Kind::String {
-                batch.push(&record.normal(record.string), record.weight);
-                let fits = batch.check_last();
+                block.push(&record.normal(record.string), record.weight);
+                let fits = block.check_last();
                 fits.map_err(|error| record.lines.error(error))?;
             }
         }

@@ -3,12 +3,14 @@
 use std::hash::{DefaultHasher, Hasher};
 use std::iter;
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::mpsc::Sender;
 
 use anyhow::{Result, ensure};
 
 use super::joiner::{Joiner, LAST};
 use super::pieces::Pieces;
-use super::{Batch, Stream};
+use super::{Block, Stream};
 use crate::input::source::{self, Replayable};
 use crate::input::{Case, ReadOptions};
 use crate::memory;
@@ -23,44 +25,49 @@ pub(super) struct Survey {
     pub(super) has_strings: bool,
     pub(super) case: Case,
     /// The pieces, if there was room for them.
-    pub(super) kept: Option<Vec<Batch>>,
+    pub(super) kept: Option<Vec<Arc<Block>>>,
     /// How many pieces there are.
     pieces: usize,
     /// The links of a [`Joiner`], if any group has several pieces.
-    links: Option<Vec<usize>>,
+    pub(super) links: Option<Vec<usize>>,
 }
 
 impl Survey {
     /// Reads `path`, keeping it if it fits in `room` with the bytes `held` already, and adds its
-    /// groups' hashes to `names`.
+    /// groups' hashes to `names`. What is kept also goes to `early`, as it is read.
     pub(super) fn new(
         path: &Path,
         options: &ReadOptions,
         room: u64,
         held: &mut u64,
         names: &mut Vec<u64>,
+        early: Option<Sender<Arc<Block>>>,
     ) -> Result<Self> {
         let (source, bytes) = Replayable::open(path)?;
         let mut pieces = Pieces::new(path, bytes, options)?;
         let (mut kept, mut index, mut has_strings) = (Some(Vec::new()), Vec::new(), false);
-        while let Some(batch) = pieces.read()? {
-            let count = names.len() + index.len() + batch.len();
+        while let Some(block) = pieces.read()? {
+            let count = names.len() + index.len() + block.len();
             memory::check("the index of groups", INDEX_BYTES * count as u64)?;
-            index.extend(batch.names.iter().map(hash).zip(index.len()..));
-            has_strings |= batch.has_strings();
-            // The batch that overflows is kept too: a file of one group must fit in memory anyway.
+            index.extend(block.names.iter().map(hash).zip(index.len()..));
+            has_strings |= block.has_strings();
+            // The block that overflows is kept too: a file of one group must fit in memory anyway.
             kept.take_if(|_| *held >= room || memory::share(*held) < *held);
-            *held += batch.bytes();
+            *held += block.bytes();
             if let Some(kept) = &mut kept {
-                kept.push(batch);
+                let block = Arc::new(block);
+                if let Some(early) = &early {
+                    let _ = early.send(Arc::clone(&block));
+                }
+                kept.push(block);
             }
         }
         let (reader, pieces) = (pieces.records.reader, index.len());
         if !reader.has_groups() {
             if pieces == 0 {
-                let mut empty = Batch::default();
+                let mut empty = Block::default();
                 empty.open("");
-                kept = Some(vec![empty]);
+                kept = Some(vec![Arc::new(empty)]);
             }
             index = vec![(hash(&source::stem(path)), 0)];
         }
@@ -85,7 +92,7 @@ impl Survey {
     pub(super) fn into_groups(self, options: &ReadOptions, names_clash: bool) -> Stream {
         let path = self.source.path.clone();
         let mut groups: Stream = match self.kept {
-            Some(kept) => Box::new(kept.into_iter().map(Ok)),
+            Some(kept) => Box::new(kept.into_iter().map(Arc::unwrap_or_clone).map(Ok)),
             None => read_again(&self.source, options, self.pieces)
                 .unwrap_or_else(|error| Box::new(iter::once(Err(error)))),
         };
@@ -101,10 +108,10 @@ impl Survey {
             (false, false) => source::stem(&path),
             (false, true) => path.display().to_string(),
         };
-        Box::new(groups.map(move |batch| {
-            let mut batch = batch?;
-            batch.names = batch.names.iter().map(&rename).collect();
-            Ok(batch)
+        Box::new(groups.map(move |block| {
+            let mut block = block?;
+            block.names = block.names.iter().map(&rename).collect();
+            Ok(block)
         }))
     }
 }
@@ -121,16 +128,16 @@ fn read_again(source: &Replayable, options: &ReadOptions, mut left: usize) -> Re
     let mut pieces = Pieces::new(&source.path, source.replay()?, options)?;
     let name = source::display_name(&source.path);
     let mut read = move || {
-        let batch = pieces.read()?;
-        let is_as_before = batch
+        let block = pieces.read()?;
+        let is_as_before = block
             .as_ref()
-            .map_or(left == 0, |batch| batch.len() <= left);
+            .map_or(left == 0, |block| block.len() <= left);
         ensure!(
             is_as_before,
             "{name}: the file changed while it was being read"
         );
-        left -= batch.as_ref().map_or(0, Batch::len);
-        Ok(batch)
+        left -= block.as_ref().map_or(0, Block::len);
+        Ok(block)
     };
     Ok(Box::new(iter::from_fn(move || read().transpose())))
 }

@@ -5,9 +5,8 @@ use std::ops::Range;
 use crate::memory;
 use crate::texts::Texts;
 
-/// A batch is full once it, and a result for each group, take this much memory.
-const FULL_BYTES: u64 = 8 << 20;
-const RESULT_BYTES: u64 = 128;
+/// A block is full once it takes this much memory.
+const FULL_BYTES: u64 = 256 << 10;
 
 /// Strings that belong together.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,8 +20,8 @@ pub struct Group {
 }
 
 /// Groups that lie end to end, so that the one thread that reads allocates little.
-#[derive(Debug, Default)]
-pub struct Batch {
+#[derive(Clone, Debug, Default)]
+pub(super) struct Block {
     pub(super) names: Texts,
     strings: Texts,
     weights: Vec<f64>,
@@ -30,25 +29,16 @@ pub struct Batch {
     starts: Vec<(usize, usize)>,
 }
 
-/// A [`Group`] in a [`Batch`].
+/// A [`Group`] in a [`Batch`](super::Batch).
 #[derive(Clone, Copy)]
 pub struct GroupView<'a> {
-    batch: &'a Batch,
+    block: &'a Block,
     index: usize,
 }
 
-impl Batch {
-    /// The groups in order.
-    pub fn groups(&self) -> impl ExactSizeIterator<Item = GroupView<'_>> {
+impl Block {
+    pub(super) fn groups(&self) -> impl ExactSizeIterator<Item = GroupView<'_>> {
         (0..self.len()).map(|index| self.group(index))
-    }
-
-    /// Adds the groups of `other`.
-    pub fn append(&mut self, other: &Self) {
-        for group in other.groups() {
-            self.open(group.name());
-            self.extend(group);
-        }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -56,7 +46,7 @@ impl Batch {
     }
 
     pub(super) fn group(&self, index: usize) -> GroupView<'_> {
-        GroupView { batch: self, index }
+        GroupView { block: self, index }
     }
 
     /// Starts a group, to which strings are then added.
@@ -80,14 +70,14 @@ impl Batch {
         !self.strings.is_empty()
     }
 
-    /// The memory that the batch takes as it is.
+    /// The memory that the block takes as it is.
     pub(super) fn bytes(&self) -> u64 {
         let numbers = size_of_val(&self.weights[..]) + size_of_val(&self.starts[..]);
         self.names.bytes() + self.strings.bytes() + numbers as u64
     }
 
     pub(super) fn is_full(&self) -> bool {
-        self.bytes() + RESULT_BYTES * self.len() as u64 >= FULL_BYTES
+        self.bytes() >= FULL_BYTES
     }
 
     /// Fails if the last group is too large to work on.
@@ -105,17 +95,17 @@ impl Batch {
 impl<'a> GroupView<'a> {
     /// As in [`Group`].
     pub fn name(self) -> &'a str {
-        &self.batch.names[self.index]
+        &self.block.names[self.index]
     }
 
     /// The strings in file order.
     pub fn strings(self) -> impl ExactSizeIterator<Item = &'a str> + Clone {
-        self.batch.strings.slice(self.places().0)
+        self.block.strings.slice(self.places().0)
     }
 
     /// A weight for each string, if the file has weights.
     pub fn weights(self) -> Option<&'a [f64]> {
-        Some(&self.batch.weights[self.places().1]).filter(|weights| !weights.is_empty())
+        Some(&self.block.weights[self.places().1]).filter(|weights| !weights.is_empty())
     }
 
     /// The group with a `String` for each string.
@@ -128,12 +118,12 @@ impl<'a> GroupView<'a> {
     }
 
     fn places(self) -> (Range<usize>, Range<usize>) {
-        let Batch {
+        let Block {
             strings,
             weights,
             starts,
             ..
-        } = self.batch;
+        } = self.block;
         let start = starts[self.index];
         let end = starts.get(self.index + 1).copied();
         let end = end.unwrap_or((strings.len(), weights.len()));
