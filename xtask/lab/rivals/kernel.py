@@ -4,15 +4,16 @@ from collections.abc import Callable
 from typing import Any
 
 
-def gram(given: tuple[list[str], int, float]) -> Callable[[], Any]:
-    """The normalised sum of the kernels of lengths 1 to p, of every pair of strings."""
+def gram(given: tuple[list[str], list[str] | None, int, float]) -> Callable[[], Any]:
+    """The normalised sum of the kernels of lengths 1 to p, of rows with columns or themselves."""
     import numpy
     from strkernels import SubsequenceStringKernel
 
-    strings, length, decay = given
+    strings, others, length, decay = given
     kernel = SubsequenceStringKernel(maxlen=length, ssk_lambda=decay)
-    array = numpy.array(strings)
-    return lambda: kernel(array, array)
+    rows = numpy.array(strings)
+    columns = rows if others is None else numpy.array(others)
+    return lambda: kernel(rows, columns)
 
 
 def pair(given: tuple[list[str], int, float]) -> Callable[[], Any]:

@@ -40,6 +40,20 @@ pub fn work(kernel: &Kernel, strings: &[Vec<u32>], run: Run<'_>) -> Result<f64, 
     }
 }
 
+/// The result of `call`, unless it is refused or needs over `patience` seconds.
+pub fn patiently<T>(
+    patience: f64,
+    run: Run<'static>,
+    call: impl FnOnce(Run<'_>) -> Result<T, Error>,
+) -> Result<Option<T>> {
+    // The first call also pays for fresh memory.
+    let deadline = Deadline(Instant::now() + Duration::from_secs_f64(patience + 1e-3));
+    match call(run.observer(&deadline)) {
+        Err(Error::Limit(_) | Error::Cancelled) => Ok(None),
+        found => Ok(Some(found?).filter(|_| !deadline.cancelled())),
+    }
+}
+
 /// A timer for [`work`], once its answer is checked against `expected`, if that is known; or
 /// `None` if the algorithm refuses the strings or needs over `patience` seconds.
 pub fn entrant<'a>(
@@ -49,11 +63,8 @@ pub fn entrant<'a>(
     patience: f64,
     run: Run<'static>,
 ) -> Result<Option<Timer<'a>>> {
-    // The first call also pays for fresh memory.
-    let deadline = Deadline(Instant::now() + Duration::from_secs_f64(patience + 1e-3));
-    let found = match work(&kernel, strings, run.observer(&deadline)) {
-        Err(Error::Limit(_) | Error::Cancelled) => return Ok(None),
-        found => found?,
+    let Some(found) = patiently(patience, run, |run| work(&kernel, strings, run))? else {
+        return Ok(None);
     };
     let is_right = expected.is_none_or(|expected| agree(found, expected));
     ensure!(
@@ -61,6 +72,5 @@ pub fn entrant<'a>(
         "{} gave {found}, not {expected:?}",
         kernel.algorithm()
     );
-    let in_time = !deadline.cancelled();
-    Ok(in_time.then(|| Timer::new(move || work(&kernel, strings, run))))
+    Ok(Some(Timer::new(move || work(&kernel, strings, run))))
 }

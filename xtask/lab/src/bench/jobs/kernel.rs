@@ -76,18 +76,22 @@ fn gram(
     let ours = kernel.gram(&strings, run)?;
     check(&kernel, &strings, &ours, run)?;
     let few = &strings[..counts[1].min(strings.len())];
-    let theirs = python::rival("kernel.gram", &(few, p, DECAY), |theirs: Vec<Vec<f64>>| {
-        let close = |(i, row): (usize, &Vec<f64>)| {
-            row.iter()
-                .zip(ours.row(i))
-                .all(|(a, b)| (a - b).abs() < 1e-9)
-        };
-        ensure!(
-            theirs.len() == few.len() && theirs.iter().enumerate().all(close),
-            "the matrices differ"
-        );
-        Ok(())
-    })?;
+    let theirs = python::rival(
+        "kernel.gram",
+        &(few, (), p, DECAY),
+        |theirs: Vec<Vec<f64>>| {
+            let close = |(i, row): (usize, &Vec<f64>)| {
+                row.iter()
+                    .zip(ours.row(i))
+                    .all(|(a, b)| (a - b).abs() < 1e-9)
+            };
+            ensure!(
+                theirs.len() == few.len() && theirs.iter().enumerate().all(close),
+                "the matrices differ"
+            );
+            Ok(())
+        },
+    )?;
     let work = format!(
         "Gram by `{algorithm}` of {} strings, {data}, lengths 1 to {p}, a cell",
         strings.len()

@@ -10,6 +10,7 @@ mod optimality;
 mod package;
 mod shapes;
 mod unusual_distances;
+mod unusual_kernel;
 mod unusual_medians;
 
 use super::Job;
@@ -28,4 +29,6 @@ pub const JOBS: &[&[Job]] = &[
     unusual_distances::JOBS,
     unusual_medians::JOBS,
     growth::JOBS,
+    unusual_kernel::JOBS,
+    unusual::JOBS,
 ];

@@ -229,7 +229,7 @@ fn gram(
                 cells(&strings, p),
             ),
         ),
-        (&["kernel.gram"], (&(few, p, 0.5), cells(few, p))),
+        (&["kernel.gram"], (&(few, (), p, 0.5), cells(few, p))),
         agree,
     )
 }
