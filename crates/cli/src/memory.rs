@@ -2,7 +2,6 @@
 
 use std::sync::OnceLock;
 
-use seq_batch::Run;
 use sysinfo::System;
 
 /// What working on a string takes beyond its text: its own fields, the allocator's and a library's.
@@ -11,8 +10,6 @@ const PER_STRING: u64 = 144;
 const ALWAYS_FITS: u64 = 16 << 20;
 /// Each byte of text becomes a four-byte id, which the libraries copy once or twice.
 const PER_TEXT_BYTE: u64 = 12;
-/// The addresses that a thread's stack and allocator arena take.
-const PER_THREAD: u64 = 66 << 20;
 
 /// Work that needs more memory than there is.
 #[derive(Debug, thiserror::Error)]
@@ -62,27 +59,20 @@ fn available() -> u64 {
     })
 }
 
-/// The threads that a `ulimit` has room for, if there is one. A thread whose allocator arena is
-/// refused takes a page for every allocation, and soon runs out.
-pub(crate) fn most_threads() -> Option<usize> {
-    Some((ulimit()? / 4 / PER_THREAD).max(1) as usize)
-}
-
 /// What a `ulimit` leaves, since it also counts the program and its threads.
-fn process_limit() -> Option<u64> {
-    let limit = ulimit()?;
-    let workers = Run::new().threads(most_threads()?).thread_count() as u64;
-    Some(limit - ((workers + 2) * PER_THREAD).min(limit / 2))
-}
-
 #[cfg(target_os = "linux")]
-fn ulimit() -> Option<u64> {
+fn process_limit() -> Option<u64> {
     use rustix::process::{Resource, getrlimit};
+    /// The addresses that a thread's stack and allocator arena take.
+    const PER_THREAD: u64 = 66 << 20;
     let limits = [Resource::As, Resource::Data].map(|resource| getrlimit(resource).current);
-    limits.into_iter().flatten().min()
+    let limit = limits.into_iter().flatten().min()?;
+    // Beside those that work, one reads and one waits for signals.
+    let threads = seq_batch::Run::new().thread_count() as u64 + 2;
+    Some(limit - (threads * PER_THREAD).min(limit / 2))
 }
 
 #[cfg(not(target_os = "linux"))]
-fn ulimit() -> Option<u64> {
+fn process_limit() -> Option<u64> {
     None
 }

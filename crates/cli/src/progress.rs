@@ -12,8 +12,6 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use seq_batch::{Observer, Run, SimdLevel};
 
-use crate::memory;
-
 /// Shorter work shows no bar.
 const DELAY: Duration = Duration::from_millis(400);
 const REDRAW: Duration = Duration::from_millis(100);
@@ -39,11 +37,7 @@ impl RunOptions {
             Ok(name) if !name.is_empty() => name.parse().context("STRINGWISE_SIMD")?,
             _ => SimdLevel::default(),
         };
-        let threads = match (self.threads, memory::most_threads()) {
-            (0, Some(most)) => most,
-            (asked, most) => asked.min(most.unwrap_or(asked)),
-        };
-        Ok(Run::new().threads(threads).simd(level))
+        Ok(Run::new().threads(self.threads).simd(level))
     }
 
     /// A bar to give to [`Run::observer`]. It shows on a terminal only, until it is dropped.

@@ -6,7 +6,9 @@ use anyhow::Result;
 use clap::{ArgGroup, Args};
 use median::{KMedians, Method, Nearest, Options};
 use stringwise_cli::input::{CostOptions, ReadOptions, Rows, read_rows, read_weighted_rows};
-use stringwise_cli::output::{OutputOptions, RecordWriter, protect_inputs_from_both, rounded};
+use stringwise_cli::output::{
+    OutputOptions, RecordWriter, Sink, protect_inputs_from_both, rounded,
+};
 use stringwise_cli::progress::RunOptions;
 use stringwise_cli::symbols::{Symbols, Text};
 use stringwise_cli::texts::Texts;
@@ -127,13 +129,14 @@ impl OnText for Cluster {
             writer.write(&cells[..columns.len()])?;
         }
         let totals = totals(medians.len(), &assignments, rows.weights.as_deref());
+        let mut sinks = vec![writer.into_sink()?];
         if let Some(mut saved) = saved {
             for (number, (median, &(sod, count))) in (1_usize..).zip(medians.iter().zip(&totals)) {
                 saved.write(&[number.into(), median.into(), sod.into(), count.into()])?;
             }
-            saved.finish()?;
+            sinks.push(saved.into_sink()?);
         }
-        writer.finish()?;
+        Sink::finish_all(sinks)?;
         let cost = rounded(totals.iter().map(|(sod, _)| sod).sum());
         self.run.note(format!(
             "clusters: {}, total distance: {cost}",

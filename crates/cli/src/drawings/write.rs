@@ -117,26 +117,31 @@ impl Outputs {
 
     /// Writes `json` to the outputs that hold prototypes, and says whether there are any.
     pub fn save_prototypes(&mut self, json: &str) -> Result<bool> {
-        let any = !self.prototypes.is_empty();
-        write_to(self.prototypes.drain(..), || Ok(json.into()))?;
-        Ok(any)
+        write_to(&mut self.prototypes, || Ok(json.into()))?;
+        Ok(!self.prototypes.is_empty())
     }
 
     /// Writes the drawings and their picture, and then prints the rows of the summary.
     pub fn finish<'a, const N: usize>(
-        self,
+        mut self,
         records: &[Record],
         picture: impl Fn() -> String,
         summary: impl IntoIterator<Item = [Cell<'a>; N]>,
     ) -> Result<()> {
-        write_to(self.pictures, || Ok(picture()))?;
-        write_to(self.lines, || records.iter().map(line).collect())?;
+        write_to(&mut self.pictures, || Ok(picture()))?;
+        write_to(&mut self.lines, || records.iter().map(line).collect())?;
+        let mut sinks = Vec::from_iter(
+            [self.prototypes, self.pictures, self.lines]
+                .into_iter()
+                .flatten(),
+        );
         for mut table in self.tables {
             records
                 .iter()
                 .try_for_each(|record| write_points(&mut table, record))?;
-            table.finish()?;
+            sinks.push(table.into_sink()?);
         }
+        Sink::finish_all(sinks)?;
         let Some(mut writer) = self.summary else {
             return Ok(());
         };
@@ -145,14 +150,8 @@ impl Outputs {
     }
 }
 
-fn write_to(
-    sinks: impl IntoIterator<Item = Sink>,
-    text: impl Fn() -> Result<String>,
-) -> Result<()> {
-    sinks.into_iter().try_for_each(|mut sink| {
-        sink.write_all(text()?.as_bytes())?;
-        sink.finish()
-    })
+fn write_to(sinks: &mut [Sink], text: impl Fn() -> Result<String>) -> Result<()> {
+    (sinks.iter_mut()).try_for_each(|sink| Ok(sink.write_all(text()?.as_bytes())?))
 }
 
 fn line(record: &Record) -> Result<String> {

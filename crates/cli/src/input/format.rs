@@ -81,7 +81,13 @@ impl InputFormat {
         if marks.peek().is_some() && marks.all(|line| line.bytes().all(|byte| byte == b'=')) {
             return Some(Self::Clusters);
         }
-        let header = Header::find(text, &[options.string_column()])?;
+        let Some(header) = Header::find(text, &[options.string_column()]) else {
+            // FASTA under a comment or a title shows by several records, and nothing else.
+            let records = rest.iter().skip_while(|line| !line.starts_with('>'));
+            let (names, others): (Vec<_>, Vec<_>) = records.partition(|line| line.starts_with('>'));
+            let is_fasta = names.len().min(others.len()) > 1 && others.iter().all(is_residues);
+            return is_fasta.then_some(Self::Fasta);
+        };
         let tabs = header.dialect.separator == b'\t' && header.width() > 1;
         (tabs || header.has_known_column()).then_some(Self::Tsv)
     }

@@ -258,7 +258,9 @@ impl Lines {
 
 fn read_error(name: &str, error: io::Error) -> Error {
     match error.kind() {
-        ErrorKind::UnexpectedEof => anyhow!("{name}: the gzip data is truncated"),
+        ErrorKind::UnexpectedEof => {
+            anyhow!("{name}: the gzip data is truncated, or has stray bytes after it")
+        }
         _ => anyhow!("cannot read {name}: {error}"),
     }
 }

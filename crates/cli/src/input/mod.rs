@@ -78,6 +78,9 @@ pub(crate) fn is_blank(text: &str) -> bool {
 /// The finite number in `text`, with a decimal point or a decimal comma.
 pub(crate) fn parse_number(text: &str) -> Option<f64> {
     let respelt = || text.replace(',', ".").replace('\u{2212}', "-").parse();
+    let text = text
+        .ends_with(|last| matches!(last, '0'..='9' | '.' | ','))
+        .then_some(text)?;
     let number: f64 = text.parse().or_else(|_| respelt()).ok()?;
     number.is_finite().then_some(number)
 }

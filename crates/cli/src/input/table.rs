@@ -218,6 +218,10 @@ impl Table {
         self.lines.error_at(self.row_line, message)
     }
 
+    pub(super) fn width(&self) -> usize {
+        self.header.width()
+    }
+
     pub(super) fn lines(&self) -> &Lines {
         &self.lines
     }

@@ -6,6 +6,9 @@ use super::header::{NoHeader, fold};
 use super::record::{Fields, Kind, Reader, Record};
 use super::{Lines, Object, ReadOptions, Table, excerpt, is_blank, trimmed};
 
+/// The most unused columns that are summed in search of a row of totals.
+const MOST_WATCHED: usize = 4;
+
 /// An optional column: its name, and whether the user named it, so that it must exist.
 struct Column {
     name: String,
@@ -46,8 +49,8 @@ pub(super) struct TableReader {
     table: Table,
     string: usize,
     optional: [Option<usize>; 4],
-    /// Weights that are not wanted still show a row of totals.
-    unwanted_weight: Option<usize>,
+    /// Columns that are not wanted, but whose numbers would show a row of totals.
+    watched: Vec<usize>,
 }
 
 impl TableReader {
@@ -73,10 +76,29 @@ impl TableReader {
                 None => None,
             };
         }
-        let weight = table.column(options.weight_by.as_deref().unwrap_or("weight"));
+        let string = table.required_column(name)?;
+        let find = |name: &str| table.column(name).unwrap_or_default();
+        let watched = match find(options.weight_by.as_deref().unwrap_or("weight")) {
+            Some(_) if wanted.weight => Vec::new(),
+            Some(weight) => vec![weight],
+            None => {
+                let names = ["group", "label", "id"].map(find);
+                let is_free = |&column: &usize| {
+                    column != string
+                        && !names
+                            .iter()
+                            .chain(&optional)
+                            .any(|&used| used == Some(column))
+                };
+                (0..table.width())
+                    .filter(is_free)
+                    .take(MOST_WATCHED)
+                    .collect()
+            }
+        };
         Ok(Self {
-            unwanted_weight: weight.unwrap_or_default().filter(|_| !wanted.weight),
-            string: table.required_column(name)?,
+            watched,
+            string,
             table,
             optional,
         })
@@ -90,7 +112,7 @@ impl Reader for TableReader {
             return Ok(None);
         }
         let [group, weight, label, id] = self.optional;
-        if let Some(column) = self.unwanted_weight {
+        for &column in &self.watched {
             table.tally(column)?;
         }
         let weight = match weight {

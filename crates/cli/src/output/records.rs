@@ -176,11 +176,16 @@ impl RecordWriter {
     }
 
     /// Completes the output.
-    pub fn finish(mut self) -> Result<()> {
+    pub fn finish(self) -> Result<()> {
+        self.into_sink()?.finish()
+    }
+
+    /// Ends the records, for [`Sink::finish_all`].
+    pub fn into_sink(mut self) -> Result<Sink> {
         if let Some(table) = &mut self.table {
             table.flush(&mut self.sink)?;
         }
-        self.sink.finish()
+        Ok(self.sink)
     }
 
     fn write_record(&mut self, cells: &[Cell], confidences: Option<&[f64]>) -> Result<()> {

@@ -128,21 +128,29 @@ impl Sink {
     }
 
     /// Writes what is left, and gives a file its name.
-    pub fn finish(mut self) -> Result<()> {
-        self.flush()?;
-        let finished = match &mut self.target {
-            Target::Gzip(encoder) => encoder.try_finish(),
-            _ => Ok(()),
-        };
-        let renamed = finished.and_then(|()| match self.rename {
-            Some((temporary, path)) => {
-                temporary.persist(&path)?;
-                unfinished().retain(|file| file.path != path);
-                Ok(())
+    pub fn finish(self) -> Result<()> {
+        Self::finish_all([self])
+    }
+
+    /// Finishes several outputs. No file gets its name unless all could be written.
+    pub fn finish_all(sinks: impl IntoIterator<Item = Self>) -> Result<()> {
+        let mut written = Vec::new();
+        for mut sink in sinks {
+            sink.flush()?;
+            let failure = format!("cannot write {}", sink.name);
+            if let Target::Gzip(encoder) = &mut sink.target {
+                encoder.try_finish().context(failure.clone())?;
             }
-            None => Ok(()),
-        });
-        renamed.with_context(|| format!("cannot write {}", self.name))
+            written.extend(sink.rename.map(|rename| (rename, failure)));
+        }
+        for ((temporary, path), failure) in written {
+            temporary
+                .persist(&path)
+                .map_err(io::Error::from)
+                .context(failure)?;
+            unfinished().retain(|file| file.path != path);
+        }
+        Ok(())
     }
 
     /// Writes the buffer and then `bytes`. An error names the file.

@@ -65,6 +65,10 @@ fn a_failed_write_leaves_no_file() {
         "{message}"
     );
     assert_eq!(folder.files(), ["in.tsv"]);
+    // The medians alone would fit.
+    let two = "ulimit -f 1; \"$0\" cluster examples/reads.tsv -k 1 -o out.tsv --save-medians m.tsv";
+    assert_eq!(shell(&folder, two).0, Some(1));
+    assert_eq!(folder.files(), ["in.tsv"]);
     folder.fails(
         "median in.tsv -o missing/out.tsv",
         "cannot write missing/out.tsv",

@@ -17,4 +17,5 @@ mod reading;
 mod shapes;
 mod streaming;
 mod support;
+mod tables;
 mod writing;

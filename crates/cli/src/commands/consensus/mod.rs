@@ -141,8 +141,7 @@ impl OnText for Consensus {
             let model = model.map_symbols(|symbol| T::show(&symbol, self.symbols))?;
             sink.write_all(&serde_json::to_vec(&model)?)?;
         }
-        writer.finish()?;
-        model_sink.map(Sink::finish).transpose()?;
+        Sink::finish_all([writer.into_sink()?].into_iter().chain(model_sink))?;
         if let Some(truth) = truth {
             let _ = writeln!(stderr(), "{truth}");
         }

@@ -6,7 +6,6 @@ use axum::http::StatusCode;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use shapes::{Drawing, MedianShape, Method, Model, Options, Point, svg};
-use stringwise_cli::progress::RunOptions;
 
 const MOST_DRAWINGS: usize = 200;
 /// A frame for each step of the page's slider.
@@ -89,7 +88,6 @@ async fn answer(
             closed: question.closed,
             ..Model::default()
         });
-        let options = options.run(RunOptions::default().run()?);
         compute(options, &drawings.collect::<Result<Vec<_>>>()?)
     };
     match tokio::task::spawn_blocking(work).await {

@@ -6,7 +6,6 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use shapes::{Options, svg};
 use stringwise_cli::drawings::{OutputOptions, Outputs, ReadOptions, Record, read};
-use stringwise_cli::progress::RunOptions;
 
 use super::model::ModelOptions;
 
@@ -43,15 +42,11 @@ pub struct Morph {
 
     #[command(flatten)]
     output: OutputOptions,
-
-    #[command(flatten)]
-    run: RunOptions,
 }
 
 impl Morph {
     pub fn run(self) -> Result<()> {
         let options = Options::new().model(self.model.model()?);
-        let options = options.run(self.run.run()?);
         let columns = ["frame", "fraction", "alpha"];
         let outputs = Outputs::create(&self.output, &self.files, &columns, false)?;
 
