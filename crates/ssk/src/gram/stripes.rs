@@ -78,7 +78,7 @@ impl Meeting<'_> {
         let threads = task.run.thread_count();
         let stripes = if threads == 1 { 1 } else { 6 * threads };
         let even = self.rows.strings.len().div_ceil(stripes).min(tallest);
-        let most = (256 / planes(task)).clamp(32, 128);
+        let most = (128 / planes(task)).max(16);
         match self.rows.prepared {
             Prepared::Pairwise => 1,
             Prepared::Panels(_) => even.min(2 * most).next_multiple_of(ALIGNMENT),
