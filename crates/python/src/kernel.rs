@@ -250,11 +250,7 @@ pub struct Reference {
 
 #[pymethods]
 impl Reference {
-    fn cross<'py>(
-        &self,
-        xs: &Object<'py>,
-        control: Control,
-    ) -> PyResult<Matrix<'py>> {
+    fn cross<'py>(&self, xs: &Object<'py>, control: Control) -> PyResult<Matrix<'py>> {
         let mut codec = Codec::extending(xs.py(), &self.vocabulary).after(self.bytes);
         let rows = codec.strings(xs, &"xs")?.texts;
         let matrix = codec.run(&control, |run| self.prepared.cross(&rows, run))?;

@@ -7,6 +7,7 @@ use rand::RngExt;
 use seq_batch::Run;
 use ssk::{Algorithm, Error, Kernel};
 
+use super::package::exact_row;
 use crate::bench::Target::{self, AtLeast};
 use crate::bench::{Bench, Job};
 use crate::kernel_race::{agree, patiently};
@@ -15,6 +16,7 @@ use crate::timer::Timer;
 
 pub const JOBS: &[Job] = &[
     ("unusual-kernel-rival", rival),
+    ("unusual-kernel-python", from_python),
     ("unusual-kernel-auto", auto),
     ("unusual-kernel-features", features),
     ("unusual-kernel-memory", memory),
@@ -109,6 +111,18 @@ fn rival(bench: &mut Bench) -> Result<()> {
         bench.speed(&work, AtLeast(2.0), timer, [theirs.per(pairs(corner))])?;
     }
     Ok(())
+}
+
+fn from_python(bench: &mut Bench) -> Result<()> {
+    let input = (Generator::new(21).strings(ENGLISH, 5, 2), 3, DECAY);
+    let calls = ("kernel_pair", &["kernel.pair"][..]);
+    exact_row(
+        bench,
+        "`ssk`, two words of 5 letters",
+        AtLeast(1.0),
+        calls,
+        (&input, 1),
+    )
 }
 
 /// `auto` against the fastest of the algorithms that it picks from.
