@@ -30,5 +30,4 @@ pub const JOBS: &[&[Job]] = &[
     unusual_medians::JOBS,
     growth::JOBS,
     unusual_kernel::JOBS,
-    unusual::JOBS,
 ];
