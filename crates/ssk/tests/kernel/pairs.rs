@@ -101,6 +101,25 @@ fn vector_code_agrees_with_the_oracle_around_every_boundary() {
 }
 
 #[test]
+fn the_dynamic_programme_is_right_however_its_lengths_are_grouped() {
+    let mut random = Random::new(19);
+    // Short strings share the lanes of one sweep, and a lone table goes in bands.
+    for (p, n) in (1..=13).flat_map(|p| [(p, 15), (p, 101)]) {
+        let (s, t) = (random.string(n, 2), random.string(n + 1, 2));
+        for shortest in [1, p] {
+            let parameters = Kernel::builder().lengths(shortest..=p).normalize(n < 100);
+            let kernel = with(&parameters, Algorithm::Dp);
+            let expected = kernel.oracle_gradient(&s, &t, Run::new()).unwrap();
+            for run in each_level() {
+                let context = (run, n, &parameters);
+                assert_agrees(kernel.value(&s, &t, run).unwrap(), expected.value, context);
+                assert_gradient(&kernel.gradient(&s, &t, run).unwrap(), &expected, context);
+            }
+        }
+    }
+}
+
+#[test]
 fn gradients_match_finite_differences() {
     let run = Run::new();
     for normalize in [true, false] {
