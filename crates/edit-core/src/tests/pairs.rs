@@ -53,7 +53,7 @@ fn check_unit(alphabet: u32, a: &[u32], b: &[u32]) {
         (distance, &expected)
     );
     let [x, y] = [a, b].map(text);
-    for cutoff in [0, 1, 2, 5, distance.saturating_sub(1), distance] {
+    for cutoff in [0, 1, 2, 3, 5, distance.saturating_sub(1), distance] {
         let expected = (distance <= cutoff).then_some(distance);
         assert_eq!(crate::distance_within(&x, &y, cutoff), expected);
         assert_eq!(crate::distance_within(a, b, cutoff), expected);

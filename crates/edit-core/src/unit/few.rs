@@ -13,7 +13,7 @@ use super::myers::{Deltas, Horizontal, step};
 use super::short::{LONGEST, Table, WIDE};
 use super::spelling::bytes;
 use super::sweep::{Bits, rise};
-use super::{Priced, Tariff, on_sequences};
+use super::{BYTES, Priced, Tariff, on_sequences};
 use crate::grid::within;
 use crate::limits::size;
 use crate::{Cell, Error, Run, Sequence, Symbol};
@@ -131,10 +131,10 @@ impl Pass<'_> {
         self.lengths.extend(sources.iter().map(length));
         let sources_at = (0..).step_by(self.lane_bits).zip(sources);
         if sources.iter().all(has_letters) && targets.iter().all(has_letters) {
-            let (mut table, mut ascii) = (Table::<u64, 1, WIDE>::new(), [0; 128]);
+            let (mut table, mut narrow) = (Table::<u64, 1, WIDE>::new(), [0; BYTES]);
             for (mut row, source) in sources_at {
                 for_each_letter(source, |letter| {
-                    match ascii.get_mut(letter as usize) {
+                    match narrow.get_mut(letter as usize) {
                         Some(rows) => *rows |= 1 << row,
                         None => table.mark(letter, 0, 1 << row),
                     }
@@ -142,7 +142,7 @@ impl Pass<'_> {
                 });
             }
             return self.read(targets, out, |target, lane| {
-                for_each_letter(target, |letter| match ascii.get(letter as usize) {
+                for_each_letter(target, |letter| match narrow.get(letter as usize) {
                     Some(&rows) => lane.push(rows),
                     None => lane.push(table.rows(letter, 0)),
                 });

@@ -39,6 +39,11 @@ pub(crate) trait Task {
     /// that needs positions, and so the common prefix.
     fn most_edits(&self) -> Option<usize>;
 
+    /// The output, if it follows from Levenshtein's distance.
+    fn of_fewest(&self, _edits: usize) -> Option<Result<Self::Output, Error>> {
+        None
+    }
+
     /// Computes it for strings of letters below `alphabet_size`.
     fn on<L: Letter>(
         self,
@@ -162,6 +167,10 @@ impl Task for Count {
         Some(self.cutoff)
     }
 
+    fn of_fewest(&self, edits: usize) -> Option<Result<Option<usize>, Error>> {
+        self.replace.then_some(Ok(Some(edits)))
+    }
+
     #[inline]
     fn on<L: Letter>(
         self,
@@ -198,6 +207,11 @@ impl Task for Priced {
     #[inline]
     fn most_edits(&self) -> Option<usize> {
         Some(self.0.edits_within(self.1))
+    }
+
+    fn of_fewest(&self, edits: usize) -> Option<Result<Option<f64>, Error>> {
+        let Self(tariff, cutoff) = *self;
+        (tariff.replaces()).then(|| within(tariff.step.cost(edits as f64), cutoff))
     }
 
     #[inline]

@@ -14,6 +14,9 @@ use crate::{Error, Run, Sequence, Symbol};
 /// Checking that this much text is ASCII takes as long as finding a few edits in its beginning.
 const BYTES_AN_EDIT: usize = 1 << 14;
 
+/// Up to this many edits are found by trying each in turn.
+const TRIED_EDITS: usize = 3;
+
 /// Runs `task` on strings of any symbols, which are numbered only if they must be.
 #[inline]
 pub(crate) fn on_sequences<K: Task, A, B>(
@@ -27,12 +30,14 @@ where
     B: Sequence<Symbol = A::Symbol> + ?Sized,
 {
     if let (Some(a), Some(b)) = (a.as_text(), b.as_text()) {
-        let edits = a.len().max(b.len()) / BYTES_AN_EDIT;
-        let is_short = edits == 0
+        // Under a small cutoff, checking all of a long text would take longer than measuring it.
+        let longest = a.len().max(b.len());
+        let worth_checking = longest <= 64
             || task
                 .most_edits()
-                .is_some_and(|most| (edits..64).contains(&most));
-        if is_short && a.is_ascii() && b.is_ascii() {
+                .is_none_or(|most| most > TRIED_EDITS.max(longest / BYTES_AN_EDIT))
+                && longest <= 64 * BYTES_AN_EDIT;
+        if worth_checking && a.is_ascii() && b.is_ascii() {
             return task.on(a.as_bytes(), b.as_bytes(), BYTES, run);
         }
         return on_differences(task, a, b, run);
@@ -73,8 +78,12 @@ fn on_differences<K: Task, S: Spelt + ?Sized>(
         return S::spell(task, a, b, run);
     };
     let (a, b) = S::without_prefix(a, b);
-    if cutoff <= 1 && a.size().max(b.size()) > char::MAX_LEN_UTF8 {
-        return Ok(K::Output::default());
+    if cutoff <= TRIED_EDITS {
+        return match by_trial(a, b, cutoff).map(|edits| task.of_fewest(edits)) {
+            None => Ok(K::Output::default()),
+            Some(Some(output)) => output,
+            Some(None) => S::spell(task, a, b, run),
+        };
     }
     // Beginnings of equal length are at most twice as far apart as the whole strings.
     let mut length = cutoff.saturating_mul(2).saturating_add(5);
@@ -91,6 +100,28 @@ fn on_differences<K: Task, S: Spelt + ?Sized>(
     S::spell(task, a, b, run)
 }
 
+/// Levenshtein's distance, if it is at most `most`, between strings that have no common ends. It
+/// takes O(3^most · n) time, and compares symbols as they are stored.
+fn by_trial<S: Spelt + ?Sized>(a: &S, b: &S, mut most: usize) -> Option<usize> {
+    let size = a.size().max(b.size());
+    if size == 0 {
+        return Some(0);
+    } else if most <= 1 && size > most * char::MAX_LEN_UTF8 {
+        return None;
+    }
+    let (a_tail, b_tail, mut fewest) = (a.tail(), b.tail(), None);
+    for rests in [a_tail.zip(b_tail), a_tail.zip(Some(b)), Some(a).zip(b_tail)] {
+        if let Some((a, b)) = rests
+            .filter(|_| most > 0)
+            .map(|(a, b)| S::without_prefix(a, b))
+            && let Some(others) = by_trial(a, b, most - 1)
+        {
+            (fewest, most) = (Some(others + 1), others);
+        }
+    }
+    fewest
+}
+
 /// Text, or a slice of symbols.
 trait Spelt {
     /// At least the number of symbols.
@@ -98,6 +129,9 @@ trait Spelt {
 
     /// The first `length` symbols, or all.
     fn head(&self, length: usize) -> &Self;
+
+    /// All but the first symbol, if there is one.
+    fn tail(&self) -> Option<&Self>;
 
     fn without_prefix<'a>(a: &'a Self, b: &'a Self) -> (&'a Self, &'a Self);
 
@@ -117,6 +151,12 @@ impl Spelt for str {
         let mut rest = self.chars();
         rest.nth(length - 1);
         &self[..self.len() - rest.as_str().len()]
+    }
+
+    #[inline]
+    fn tail(&self) -> Option<&Self> {
+        let mut rest = self.chars();
+        rest.next().map(|_| rest.as_str())
     }
 
     #[inline]
@@ -163,6 +203,10 @@ impl<T: Symbol> Spelt for [T] {
 
     fn head(&self, length: usize) -> &Self {
         &self[..length.min(self.len())]
+    }
+
+    fn tail(&self) -> Option<&Self> {
+        self.get(1..)
     }
 
     fn without_prefix<'a>(a: &'a Self, b: &'a Self) -> (&'a Self, &'a Self) {
