@@ -39,7 +39,7 @@ pub(crate) fn make_room(count: usize, bytes: usize, what: &str) -> Result<(), Er
             ))),
         }
     }
-    if count < 1 << 14 {
+    if count.saturating_mul(bytes) < 1 << 20 {
         return Ok(());
     }
     ask(count, bytes, what)
@@ -48,12 +48,8 @@ pub(crate) fn make_room(count: usize, bytes: usize, what: &str) -> Result<(), Er
 /// Room for numbering, sorting and measuring `strings`.
 pub(crate) fn make_room_for<S: Sequence>(strings: &[S]) -> Result<(), Error> {
     let symbols: usize = strings.iter().map(size).sum();
-    make_room(strings.len(), 160, "strings")?;
-    make_room(
-        symbols,
-        16 + 160 * strings.len() / symbols.max(1),
-        "symbols",
-    )
+    let each = 160 + 16 * symbols.div_ceil(strings.len().max(1));
+    make_room(strings.len(), each, "strings")
 }
 
 /// At least the number of symbols.
@@ -62,9 +58,8 @@ pub(crate) fn size<S: Sequence + ?Sized>(string: &S) -> usize {
     (string.as_text()).map_or_else(|| string.symbols().len(), str::len)
 }
 
-/// Tells whether more bytes of packed targets may be kept, up to `most` in all.
-/// Those that are not are packed
-/// again at each use, which is slower but takes no memory.
+/// Tells whether more bytes of packed targets may be kept, up to `most` in all. Those that are not
+/// kept are packed again at each use.
 pub(crate) fn keeper(most: usize) -> impl FnMut(usize) -> bool {
     let (mut total, mut fits) = (0, None);
     move |bytes| {

@@ -9,13 +9,16 @@ use seq_batch::Run;
 
 use crate::Object;
 use crate::control::Control;
-use crate::error::{Failure, make_room};
+use crate::error::Failure;
 use crate::kind::{Kind, is_nan, items};
+use crate::memory::{Tally, make_room};
 use crate::text::{Symbol, Text};
 use crate::vocabulary::{Hash, Vocabulary};
 
 /// Tokens to read between looks for Ctrl-C.
 const BATCH: usize = 1 << 16;
+
+const STRINGS: &str = "the strings";
 
 /// What a library takes for each symbol as it numbers and sorts strings, before its own checks.
 const NUMBERED_BYTES: usize = 16;
@@ -38,9 +41,7 @@ pub struct Codec<'a, 'py> {
     bytes: Option<bool>,
     /// Whether any of them is not a `str`.
     sequences: bool,
-    /// About the bytes taken so far, and how many may be before the system is asked for more.
-    taken: usize,
-    granted: usize,
+    memory: Tally,
 }
 
 impl<'a, 'py> Codec<'a, 'py> {
@@ -56,8 +57,7 @@ impl<'a, 'py> Codec<'a, 'py> {
             new: Vocabulary::default(),
             bytes: None,
             sequences: false,
-            taken: 0,
-            granted: 1 << 22,
+            memory: Tally::default(),
         }
     }
 
@@ -84,18 +84,6 @@ impl<'a, 'py> Codec<'a, 'py> {
         all
     }
 
-    /// Counts `bytes` that are about to be taken. Lists grow by doubling, so there must be room
-    /// for twice what is held.
-    #[inline]
-    fn take(&mut self, bytes: usize) -> PyResult<()> {
-        self.taken += bytes;
-        if self.taken > self.granted {
-            self.granted = self.taken + self.taken / 2;
-            make_room(2 * self.taken, "the strings")?;
-        }
-        Ok(())
-    }
-
     /// One string. Errors call it `name`.
     #[inline]
     pub fn string(&mut self, object: &Object<'py>, name: &dyn Display) -> PyResult<(Text, Kind)> {
@@ -103,7 +91,7 @@ impl<'a, 'py> Codec<'a, 'py> {
             Some(Ok(text)) => (Text::Characters(text), Kind::Str),
             _ => self.any_string(object, name)?,
         };
-        make_room(NUMBERED_BYTES * text.size(), "the strings")?;
+        make_room(NUMBERED_BYTES * text.size(), STRINGS)?;
         Ok((text, kind))
     }
 
@@ -154,10 +142,10 @@ impl<'a, 'py> Codec<'a, 'py> {
         let mut strings = Strings::default();
         let known = object.cast::<PyList>().map_or(0, |list| list.len());
         strings.texts.reserve(known.min(BATCH));
-        self.take(size_of::<Strings>())?;
+        self.memory.take(size_of::<Strings>(), STRINGS)?;
         for (index, item) in items(object, name)?.enumerate() {
             let item = item?;
-            self.take(size_of::<Text>())?;
+            self.memory.take(size_of::<Text>(), STRINGS)?;
             if let Kind::Str = strings.kind
                 && let Some(text) = self.plain_text(&item)
                 && let Ok(text) = text.try_into()
@@ -176,7 +164,7 @@ impl<'a, 'py> Codec<'a, 'py> {
             }
         }
         let symbols: usize = strings.texts.iter().map(Text::size).sum();
-        make_room(NUMBERED_BYTES * symbols, "the strings")?;
+        make_room(NUMBERED_BYTES * symbols, STRINGS)?;
         Ok(strings)
     }
 
@@ -256,7 +244,7 @@ impl<'a, 'py> Codec<'a, 'py> {
     ) -> PyResult<Text> {
         let mut symbols = Vec::with_capacity(tokens.size_hint().0.min(BATCH));
         for (index, token) in tokens.enumerate() {
-            self.take(size_of::<Symbol>())?;
+            self.memory.take(size_of::<Symbol>(), STRINGS)?;
             symbols.push(self.symbol(&token?, &format_args!("{name}[{index}]"))?);
             if index % BATCH == BATCH - 1 {
                 self.py.check_signals()?;
@@ -287,7 +275,7 @@ impl<'a, 'py> Codec<'a, 'py> {
                 return Err(PyValueError::new_err(message));
             }
             None => {
-                self.take(Vocabulary::TOKEN_BYTES)?;
+                self.memory.take(Vocabulary::TOKEN_BYTES, STRINGS)?;
                 self.new.push(token, hash)
             }
         };

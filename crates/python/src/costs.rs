@@ -10,6 +10,7 @@ use crate::Object;
 use crate::codec::Codec;
 use crate::control::Control;
 use crate::error::{Raised, raise};
+use crate::memory::make_room;
 use crate::text::Symbol;
 use crate::vocabulary::Vocabulary;
 
@@ -181,6 +182,7 @@ fn entries<T: seq_batch::Symbol, U>(
     table: &edit_core::CostTable<T>,
     convert: impl Fn(&T) -> PyResult<U>,
 ) -> PyResult<Entries<U>> {
+    make_room(256 * table.substitutions().count(), "the cost table")?;
     let defaults = table.defaults();
     let single = |(symbol, cost)| Ok((convert(symbol)?, cost));
     let pair = |(from, to, cost)| Ok(((convert(from)?, convert(to)?), cost));

@@ -11,7 +11,8 @@ use pyo3::{IntoPyObjectExt, intern};
 use crate::codec::Codec;
 use crate::control::{Control, guard};
 use crate::costs::Costs;
-use crate::error::{make_room, raise};
+use crate::error::raise;
+use crate::memory::make_room;
 use crate::text::Text;
 use crate::{Matrix, Object, plain};
 

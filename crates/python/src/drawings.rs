@@ -10,29 +10,43 @@ use shapes::{Drawing, Point, Step};
 
 use crate::error::Failure;
 use crate::kind::items;
+use crate::memory::Tally;
 use crate::{Matrix, Object};
 
 pub type Strokes<'py> = Vec<Matrix<'py>>;
 /// A row for each step: its vector, its position, its lifted part and its share.
 pub type Steps<'py> = Bound<'py, PyArray2<f32>>;
 
+const DRAWINGS: &str = "the drawings";
+
 /// One drawing. Errors call it `name`.
 pub fn drawing(object: &Object<'_>, name: &dyn Display) -> PyResult<Drawing> {
+    counted_drawing(object, name, &mut Tally::default())
+}
+
+fn counted_drawing(
+    object: &Object<'_>,
+    name: &dyn Display,
+    memory: &mut Tally,
+) -> PyResult<Drawing> {
+    memory.take(size_of::<Drawing>(), DRAWINGS)?;
     let strokes = items(object, name)?.enumerate();
-    let strokes = strokes.map(|(index, item)| stroke(item?, &format_args!("{name}[{index}]")));
+    let strokes =
+        strokes.map(|(index, item)| stroke(item?, &format_args!("{name}[{index}]"), memory));
     Drawing::new(strokes.collect::<PyResult<Vec<_>>>()?)
         .map_err(|error| error.with_message(format!("{name}: {error}")))
 }
 
 pub fn drawings(object: &Object<'_>) -> PyResult<Vec<Drawing>> {
+    let mut memory = Tally::default();
     let read = |(index, item): (usize, PyResult<_>)| {
         object.py().check_signals()?;
-        drawing(&item?, &format_args!("drawings[{index}]"))
+        counted_drawing(&item?, &format_args!("drawings[{index}]"), &mut memory)
     };
     items(object, &"drawings")?.enumerate().map(read).collect()
 }
 
-fn stroke(object: Object<'_>, name: &dyn Display) -> PyResult<Vec<Point>> {
+fn stroke(object: Object<'_>, name: &dyn Display, memory: &mut Tally) -> PyResult<Vec<Point>> {
     let py = object.py();
     let array = match object.cast::<PyArrayDyn<f64>>() {
         Ok(array) if array.is_aligned() => array.clone(),
@@ -46,6 +60,8 @@ fn stroke(object: Object<'_>, name: &dyn Display) -> PyResult<Vec<Point>> {
             array.map_err(named)?.cast_into()?
         }
     };
+    // A stroke is a list of its own, in a list that may be longer than it needs to be.
+    memory.take(128 + size_of::<f64>() * array.len(), DRAWINGS)?;
     match array.shape() {
         [0] => Ok(Vec::new()),
         [_, 2] => {

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use pyo3::exceptions::PyValueError;
-use pyo3::{PyErr, PyResult, import_exception};
+use pyo3::{PyErr, import_exception};
 
 import_exception!(stringwise._errors, LimitError);
 import_exception!(stringwise._errors, MissingStringError);
@@ -24,18 +24,6 @@ pub trait Failure: Display + Send {
 /// The exception for an error that names no token.
 pub fn raise(error: impl Failure) -> PyErr {
     error.with_message(error.to_string())
-}
-
-/// Raises `LimitError` unless the system would give `bytes` more for `what`. Rust aborts where an
-/// allocation fails, and PyO3 panics.
-#[inline]
-pub fn make_room(bytes: usize, what: &str) -> PyResult<()> {
-    match seq_batch::fits_in_memory(bytes) {
-        true => Ok(()),
-        false => Err(LimitError::new_err(format!(
-            "there is not enough memory for {what}"
-        ))),
-    }
 }
 
 /// What either a library call or the Python code that it calls back has raised.

@@ -15,6 +15,7 @@ mod kernel;
 mod kind;
 mod matrix;
 mod medians;
+mod memory;
 mod plain;
 mod shapes;
 mod text;
@@ -48,7 +49,8 @@ mod _native {
     use crate::matrix::cdist;
     #[pymodule_export]
     use crate::medians::{DynamicMedian, Medians};
-
+    #[pymodule_export]
+    use crate::memory::make_room;
     #[pymodule_export]
     use crate::shapes::{Prototypes, Shapes, medians_svg, morph_svg, shape_model};
 

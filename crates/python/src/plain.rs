@@ -99,19 +99,27 @@ pub fn tuple<'py>(item: Item<'_, 'py>) -> Option<Bound<'py, PyTuple>> {
 fn keys(tuples: &[Bound<'_, PyTuple>]) -> Option<Vec<u128>> {
     const LONG: u128 = 16 << 120;
     const INTEGER: u128 = 17 << 120;
-    if tuples.iter().map(|tuple| tuple.len()).sum::<usize>() > MOST_TOKENS {
+    let count: usize = tuples.iter().map(|tuple| tuple.len()).sum();
+    if count > MOST_TOKENS || !seq_batch::fits_in_memory(64 * count) {
         return None;
     }
     let mut long = Alphabet::default();
     read_all(tuples, |token| {
-        if let Ok(text) = token.cast_exact::<PyString>() {
-            return Some(match text.to_str().ok()?.as_bytes() {
+        if token.is_exact_instance_of::<PyInt>() {
+            return Some(INTEGER | u128::from(token.extract::<i64>().ok()?.cast_unsigned()));
+        }
+        Some(
+            match token
+                .cast_exact::<PyString>()
+                .ok()?
+                .to_str()
+                .ok()?
+                .as_bytes()
+            {
                 bytes if bytes.len() < 16 => short_key(bytes),
                 _ => LONG | u128::from(long.intern(&token.extract::<&str>().ok()?)),
-            });
-        }
-        let integer: i64 = token.cast_exact::<PyInt>().ok()?.extract().ok()?;
-        Some(INTEGER | u128::from(integer.cast_unsigned()))
+            },
+        )
     })
 }
 

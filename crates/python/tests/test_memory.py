@@ -22,6 +22,8 @@ calls = [
     'sw.medians(itertools.repeat(["AC"]))',
     'sw.consensus([long[:10_000]] * 4_000)',
     'sw.gram([long])',
+    'sw.shapes.median(itertools.repeat([[(0, 0), (1, 1)] * 500]))',
+    'sw.Costs(insertions=dict.fromkeys(range(400_000), 2))',
 ]
 with open("/proc/self/statm") as status:
     cap = int(status.read().split()[0]) * resource.getpagesize() + 100_000_000

@@ -13,6 +13,7 @@ HINT = 32
 CUTOFF = 3
 # An insertion, a deletion and a substitution. These do not reduce to a common subsequence.
 WEIGHTS = (2, 2, 3)
+INDELS = (1, 1, 2)
 
 
 def lengths(scripts: list[Any]) -> list[int]:
@@ -24,6 +25,13 @@ def rectangle(sides: tuple[list[str], list[str]]) -> Callable[[], Any]:
     from rapidfuzz.process import cdist
 
     return lambda: cdist(*sides, scorer=distance)
+
+
+def near(sides: tuple[list[str], list[str]]) -> Callable[[], Any]:
+    from rapidfuzz.distance.Levenshtein import distance
+    from rapidfuzz.process import cdist
+
+    return lambda: cdist(*sides, scorer=distance, score_cutoff=CUTOFF)
 
 
 def all_pairs(strings: list[str]) -> Callable[[], Any]:
@@ -66,6 +74,18 @@ def rapidfuzz_short_weighted(pairs: list[Pair]) -> Callable[[], Any]:
     from rapidfuzz.distance.Levenshtein import distance
 
     return lambda: [distance(a, b, weights=WEIGHTS) for a, b in pairs]
+
+
+def rapidfuzz_short_indels(pairs: list[Pair]) -> Callable[[], Any]:
+    from rapidfuzz.distance.Levenshtein import distance
+
+    return lambda: [distance(a, b, weights=INDELS) for a, b in pairs]
+
+
+def rapidfuzz_sentences(pairs: list[Pair]) -> Callable[[], Any]:
+    from rapidfuzz.distance.Levenshtein import distance
+
+    return lambda: [distance(a.split(), b.split()) for a, b in pairs]
 
 
 def rapidfuzz_short_scripts(pairs: list[Pair]) -> Rival:

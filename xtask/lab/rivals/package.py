@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import stringwise as sw
-from distances import CUTOFF, WEIGHTS, Pair, Table, lengths
+from distances import CUTOFF, INDELS, WEIGHTS, Pair, Table, lengths
 from medians import Groups, Rival, scorer
 
 Work = Callable[[], Any]
@@ -31,9 +31,18 @@ def short_cutoffs(pairs: list[Pair]) -> tuple[Work, Callable[[Any], Any]]:
     )
 
 
-def short_weighted(pairs: list[Pair]) -> Work:
-    distance, costs = sw.distance, sw.Costs(*WEIGHTS)
+def short_weighted(pairs: list[Pair], weights: tuple[int, int, int] = WEIGHTS) -> Work:
+    distance, costs = sw.distance, sw.Costs(*weights)
     return lambda: [distance(a, b, costs=costs) for a, b in pairs]
+
+
+def short_indels(pairs: list[Pair]) -> Work:
+    return short_weighted(pairs, INDELS)
+
+
+def sentences(pairs: list[Pair]) -> Work:
+    distance = sw.distance
+    return lambda: [distance(a.split(), b.split()) for a, b in pairs]
 
 
 def short_scripts(pairs: list[Pair]) -> tuple[Work, Callable[[Any], Any]]:
@@ -43,6 +52,13 @@ def short_scripts(pairs: list[Pair]) -> tuple[Work, Callable[[Any], Any]]:
 
 def rectangle(sides: tuple[list[str], list[str]]) -> Work:
     return lambda: sw.cdist(*sides, threads=1)
+
+
+def near(sides: tuple[list[str], list[str]]) -> tuple[Work, Callable[[Any], Any]]:
+    return (
+        lambda: sw.cdist(*sides, cutoff=CUTOFF, threads=1),
+        lambda found: np.minimum(found, CUTOFF + 1),
+    )
 
 
 def all_pairs(strings: list[str]) -> Work:

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use seq_batch::Alphabet;
 
 use super::{CostModel, Graph, Uniform, checked};
+use crate::limits::make_room;
 use crate::{Error, Run, Symbol};
 
 /// Three default costs, and exceptions for single symbols and for pairs. An entry holds one way.
@@ -183,6 +184,16 @@ impl<T: Symbol> CostTable<T> {
         let (insert, delete) = (closed[[nothing, unnamed]], closed[[unnamed, nothing]]);
         let substitute = self.defaults.substitution();
         let mut table = Self::new(Uniform::new(insert, delete, substitute)?);
+        let is_listed = |x: usize, y: usize| {
+            let unlisted = substitute.min(closed[[x, nothing]] + closed[[nothing, y]]);
+            closed[[x, y]] < unlisted || self.pairs.contains_key(&(x as u32, y as u32))
+        };
+        let mut pairs = 0;
+        for x in 0..unnamed {
+            run.check()?;
+            pairs += (0..unnamed).filter(|&y| is_listed(x, y)).count();
+        }
+        make_room(pairs, 80 + 2 * size_of::<T>(), "substitutions in a closure")?;
         for (x, (from, entry)) in self.listed().enumerate() {
             run.check()?;
             if entry.insert.is_some() || closed[[nothing, x]] != insert {
@@ -192,8 +203,7 @@ impl<T: Symbol> CostTable<T> {
                 table.set_deletion(from.clone(), closed[[x, nothing]])?;
             }
             for (y, to) in symbols.iter().enumerate() {
-                let unlisted = substitute.min(closed[[x, nothing]] + closed[[nothing, y]]);
-                if closed[[x, y]] < unlisted || self.pairs.contains_key(&(x as u32, y as u32)) {
+                if is_listed(x, y) {
                     table.set_substitution(from.clone(), to.clone(), closed[[x, y]])?;
                 }
             }

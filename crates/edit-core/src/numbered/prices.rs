@@ -78,7 +78,6 @@ impl Prices {
         Ok(Self {
             step,
             steps_per_cost: step.unwrap_or(Step::ONE).count(1.0),
-
             graph,
             complete,
             square,

@@ -69,9 +69,13 @@ where
         || (out.len() <= 16 && longest_source.max(longest_target) <= LONGEST)
     {
         for (source, row) in sources.iter().zip(out.chunks_exact_mut(targets.len())) {
+            let own = length(source);
             for (target, cell) in targets.iter().zip(row) {
                 if size(target) > COLUMNS {
                     run.check()?;
+                } else if length(target).abs_diff(own) > edits {
+                    *cell = D::from_distance(f64::INFINITY);
+                    continue;
                 }
                 let found = on_sequences(Priced(tariff, cutoff), source, target, run)?;
                 *cell = D::from_distance(found.unwrap_or(f64::INFINITY));

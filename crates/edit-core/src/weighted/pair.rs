@@ -126,7 +126,6 @@ impl<'a, E: Lane, P: Pricer<E>> Pair<'a, E, P> {
         let growth = n as isize - m as isize;
         let band = |reach: usize| growth.min(0) - reach as isize..=growth.max(0) + reach as isize;
         let (mut needed, tried, mut known) = (reach(bound), Self::STRIP / 4, None);
-
         if needed > tried && m > 2 * (m.abs_diff(n) + 2 * Self::STRIP) {
             self.band = band(tried);
             let cell = self.last_cell(top, side)?;

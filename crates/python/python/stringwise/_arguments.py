@@ -8,6 +8,8 @@ from typing import Any, Protocol, SupportsIndex, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _native
+
 
 class Bar(Protocol):
     """What is used of a tqdm bar."""
@@ -55,7 +57,11 @@ def checked_seed(seed: SupportsIndex) -> int:
 
 
 def weight_list(weights: Weights) -> list[float] | None:
-    return None if weights is None else list(_ordered(weights))
+    if weights is None:
+        return None
+    listed = list(_ordered(weights))
+    _native.make_room(8 * len(listed), "the weights")
+    return listed
 
 
 def weight_lists(weights: Iterable[Weights] | None) -> list[list[float] | None] | None:

@@ -42,6 +42,8 @@ class Costs:
         for pair in self._substitutions:
             if not (isinstance(pair, tuple) and len(pair) == 2):
                 raise TypeError(f"a key of substitutions must be a (from, to) tuple, not {pair!r}")
+        listed = len(self._insertions) + len(self._deletions) + len(self._substitutions)
+        _native.make_room(512 * listed, "the cost table")
         self._table = _native.CostTable(self._entries())
 
     @classmethod

@@ -49,6 +49,7 @@ def apply_editops(edits: Iterable[tuple[str, int, int]], a: S, b: S) -> S:
     'bring'
     """
     checked = [(name, count("a position", i), count("a position", j)) for name, i, j in edits]
+    _native.make_room(128 * len(checked), "the edits")
     return _native.apply_editops(checked, a, b)
 
 

@@ -30,7 +30,7 @@ fn all_pairs(bench: &mut Bench, name: &str, strings: &[String]) -> Result<()> {
     // Like the rival, this allocates its result, at four bytes a distance.
     let measure = || {
         let mut distances = vec![0_u32; pairs];
-        aligner.prepare(strings)?.pairwise_into(&mut distances)?;
+        aligner.pairwise_into(strings, f64::INFINITY, &mut distances)?;
         Ok::<_, Error>(distances)
     };
     let theirs = python::rival("distances.all_pairs", &strings, |rows: Vec<Vec<u32>>| {

@@ -23,10 +23,18 @@ pub const JOBS: &[Job] = &[
     ("python-median-search-lambda", |bench| medians(bench, "search", "lambda", "abpoa", 4.0)),
     ("python-median-search-protein", |bench| medians(bench, "search", "protein", "greedy", 5.0)),
     ("python-median-search-freeman", |bench| medians(bench, "search", "freeman", "greedy", 4.0)),
-    ("python-median-set", |bench| medians(bench, "set", "cnr", "set_median", 3.0)),
-    ("python-median-greedy", |bench| medians(bench, "greedy", "cnr", "greedy", 3.0)),
+    ("python-median-set-cnr", |bench| medians(bench, "set", "cnr", "set_median", 3.0)),
+    ("python-median-set-lambda", |bench| medians(bench, "set", "lambda", "set_median", 3.0)),
+    ("python-median-set-protein", |bench| medians(bench, "set", "protein", "set_median", 3.0)),
+    ("python-median-set-freeman", |bench| medians(bench, "set", "freeman", "set_median", 3.0)),
+    ("python-median-greedy-cnr", |bench| medians(bench, "greedy", "cnr", "greedy", 3.0)),
+    ("python-median-greedy-lambda", |bench| medians(bench, "greedy", "lambda", "greedy", 3.0)),
+    ("python-median-greedy-protein", |bench| medians(bench, "greedy", "protein", "greedy", 3.0)),
+    ("python-median-greedy-freeman", |bench| medians(bench, "greedy", "freeman", "greedy", 3.0)),
     ("python-consensus", consensus),
-    ("python-kernel-dp", |bench| gram(bench, "dp", "splice", 10, [100, 100], 20.0)),
+    ("python-kernel-dp-splice", |bench| gram(bench, "dp", "splice", 10, [100, 100], 20.0)),
+    ("python-kernel-dp-scop", |bench| gram(bench, "dp", "scop_1_1", 10, [32, 32], 20.0)),
+    ("python-kernel-dp-reuters", |bench| gram(bench, "dp", "reuters4_clean", 10, [16, 16], 20.0)),
     ("python-kernel-auto-splice", |bench| gram(bench, "auto", "splice", 5, [1000, 100], 200.0)),
     ("python-kernel-auto-scop", |bench| gram(bench, "auto", "scop_1_1", 3, [1000, 50], 500.0)),
     ("python-kernel-auto-reuters", |bench| gram(bench, "auto", "reuters4_clean", 3, [1000, 24], 2000.0)),
@@ -105,13 +113,7 @@ fn short_pairs(bench: &mut Bench) -> Result<()> {
     let words = generator.words(10_000);
     let pairs: Vec<_> = words.iter().zip(generator.words(10_000)).collect();
     let work = "one `distance` call on two words";
-    exact_row(bench, work, AtLeast(1.0), functions, (&pairs, pairs.len()))?;
-    // rapidfuzz compares tokens by hash alone, and so has less to do.
-    let sentence = |_| generator.sample(&words[..40], 12);
-    let sentences: Vec<_> = (0..2_000).map(sentence).collect();
-    let pairs: Vec<_> = sentences.chunks(2).collect();
-    let work = "one `distance` call on two lists of 12 words";
-    exact_row(bench, work, Target::None, functions, (&pairs, pairs.len()))
+    exact_row(bench, work, AtLeast(1.0), functions, (&pairs, pairs.len()))
 }
 
 fn all_pairs(bench: &mut Bench) -> Result<()> {

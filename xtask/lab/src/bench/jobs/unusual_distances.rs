@@ -8,7 +8,25 @@ use super::package::exact_row;
 use crate::bench::Target::AtLeast;
 use crate::bench::{Bench, Job};
 
-pub const JOBS: &[Job] = &[("unusual-pairs", pairs), ("unusual-matrices", matrices)];
+pub const JOBS: &[Job] = &[
+    ("unusual-pairs", pairs),
+    ("unusual-lines", lines),
+    ("unusual-tokens", tokens),
+    ("unusual-matrices", matrices),
+    ("unusual-thin", thin),
+];
+
+/// A function in `package.py`, and its rival.
+type Functions = [&'static str; 2];
+
+const DISTANCES: Functions = ["short_pairs", "distances.rapidfuzz_short_pairs"];
+const CUTOFFS: Functions = ["short_cutoffs", "distances.rapidfuzz_short_cutoffs"];
+const WEIGHTED: Functions = ["short_weighted", "distances.rapidfuzz_short_weighted"];
+const INDELS: Functions = ["short_indels", "distances.rapidfuzz_short_indels"];
+const SCRIPTS: Functions = ["short_scripts", "distances.rapidfuzz_short_scripts"];
+const SENTENCES: Functions = ["sentences", "distances.rapidfuzz_sentences"];
+const RECTANGLE: Functions = ["rectangle", "distances.rectangle"];
+const NEAR: Functions = ["near", "distances.near"];
 
 /// 3,000 Chinese characters.
 pub(super) fn chinese() -> String {
@@ -19,7 +37,7 @@ pub(super) fn chinese() -> String {
 fn same(
     bench: &mut Bench,
     work: &str,
-    [function, rival]: [&str; 2],
+    [function, rival]: Functions,
     input: &impl Serialize,
     units: usize,
 ) -> Result<()> {
@@ -37,18 +55,10 @@ fn pairs(bench: &mut Bench) -> Result<()> {
     let words = generator.words(4_000);
     let pairs: Vec<_> = words.chunks(2).collect();
     for (work, functions) in [
-        (
-            "`distance` with a cutoff, two words",
-            ["short_cutoffs", "distances.rapidfuzz_short_cutoffs"],
-        ),
-        (
-            "`distance` with three costs, two words",
-            ["short_weighted", "distances.rapidfuzz_short_weighted"],
-        ),
-        (
-            "`editops` as a list, two words",
-            ["short_scripts", "distances.rapidfuzz_short_scripts"],
-        ),
+        ("`distance` with a cutoff, two words", CUTOFFS),
+        ("`distance` with three costs, two words", WEIGHTED),
+        ("`distance` without substitutions, two words", INDELS),
+        ("`editops` as a list, two words", SCRIPTS),
     ] {
         same(bench, work, functions, &pairs, pairs.len())?;
     }
@@ -70,6 +80,47 @@ fn pairs(bench: &mut Bench) -> Result<()> {
         &pair,
         1,
     )
+}
+
+fn lines(bench: &mut Bench) -> Result<()> {
+    let (mut generator, chinese) = (Generator::new(25), &chinese()[..]);
+    #[rustfmt::skip]
+    let rows = [
+        ("`distance`, 30 Chinese characters, 20% apart", DISTANCES, chinese, 30, 0.2),
+        ("`distance`, 150 Chinese characters, 20% apart", DISTANCES, chinese, 150, 0.2),
+        ("`distance`, 150 letters, 50% apart", DISTANCES, ENGLISH, 150, 0.5),
+        ("`distance` with three costs, 100 letters, 5% apart", WEIGHTED, ENGLISH, 100, 0.05),
+        ("`distance` without substitutions, 150 Chinese characters, 50% apart", INDELS, chinese, 150, 0.5),
+        ("`distance` with a cutoff, 10,000 Chinese characters, 1% apart", CUTOFFS, chinese, 10_000, 0.01),
+    ];
+    for (work, functions, alphabet, length, rate) in rows {
+        let texts = generator.strings(alphabet, length, 100_000 / length);
+        let pair = |text: String| [generator.copy(&text, alphabet, rate), text];
+        let pairs: Vec<_> = texts.into_iter().map(pair).collect();
+        same(bench, work, functions, &pairs, pairs.len())?;
+    }
+    Ok(())
+}
+
+/// rapidfuzz compares tokens by hash alone. A `str` keeps its hash, so after the first round of a
+/// row it has that for free, unless the tokens are made anew.
+fn tokens(bench: &mut Bench) -> Result<()> {
+    let mut generator = Generator::new(26);
+    let (words, numbers) = (generator.words(40), Vec::from_iter(0..1_000));
+    let lists: Vec<_> = (0..2_000).map(|_| generator.sample(&words, 12)).collect();
+    let pairs: Vec<_> = lists.chunks(2).collect();
+    let work = "`distance`, two lists of 12 words";
+    same(bench, work, DISTANCES, &pairs, pairs.len())?;
+    let sentences: Vec<_> = lists.iter().map(|words| words.join(" ")).collect();
+    let pairs: Vec<_> = sentences.chunks(2).collect();
+    let work = "`split` and `distance`, two sentences of 12 words";
+    same(bench, work, SENTENCES, &pairs, pairs.len())?;
+    let work = "`cdist`, one list of 12 words to 2,000";
+    same(bench, work, RECTANGLE, &[&lists[..1], &lists], 1)?;
+    let lists: Vec<_> = (0..400).map(|_| generator.sample(&numbers, 50)).collect();
+    let pairs: Vec<_> = lists.chunks(2).collect();
+    let work = "`distance`, two lists of 50 integers";
+    same(bench, work, DISTANCES, &pairs, pairs.len())
 }
 
 fn matrices(bench: &mut Bench) -> Result<()> {
@@ -100,13 +151,26 @@ fn matrices(bench: &mut Bench) -> Result<()> {
         functions,
         &tokens,
         1,
-    )?;
-    let sides = [generator.words(1), generator.words(100_000)];
-    same(
-        bench,
-        "`cdist`, one word to 100,000",
-        ["rectangle", "distances.rectangle"],
-        &sides,
-        1,
     )
+}
+
+fn thin(bench: &mut Bench) -> Result<()> {
+    let mut generator = Generator::new(27);
+    let words = generator.words(100_000);
+    let names = generator.strings(&chinese(), 8, 20_000);
+    let line = |index: usize| generator.string(ENGLISH, 50 + index * 37 % 100);
+    let lines: Vec<_> = (0..5_000).map(line).collect();
+    #[rustfmt::skip]
+    let rows = [
+        ("one word to 100,000", RECTANGLE, [&words[..1], &words]),
+        ("100,000 words to one", RECTANGLE, [&words, &words[..1]]),
+        ("100,000 words to four", RECTANGLE, [&words, &words[..4]]),
+        ("one name of 8 Chinese characters to 20,000", RECTANGLE, [&names[..1], &names]),
+        ("one line of about 100 letters to 5,000", RECTANGLE, [&lines[1..2], &lines]),
+        ("the same with a cutoff", NEAR, [&lines[1..2], &lines]),
+    ];
+    for (work, functions, sides) in rows {
+        same(bench, &format!("`cdist`, {work}"), functions, &sides, 1)?;
+    }
+    Ok(())
 }
