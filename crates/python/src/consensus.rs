@@ -4,6 +4,7 @@ use median::consensus::{Consensus, Model, Options};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
+use seq_batch::Sequence;
 
 use crate::Object;
 use crate::codec::Codec;
@@ -31,8 +32,9 @@ impl Channel {
         let model: Model<String> = serde_json::from_str(json).map_err(raise)?;
         let tokens = symbols.map_or_else(|| PyList::new(py, model.symbols()), Ok)?;
         let mut codec = Codec::new(py);
-        let symbols = tokens.iter().map(|token| codec.symbol(&token, &"a symbol"));
-        let symbols = symbols.collect::<PyResult<_>>()?;
+        // Tokens are numbered in sorted order, as they were in learning, since ties break by it.
+        let group = codec.group(PyList::new(py, [tokens])?.as_any())?;
+        let symbols = group.texts[0].symbols().into_owned();
         Ok(Self {
             model: rename(model, symbols)?,
             vocabulary: codec.vocabulary(),

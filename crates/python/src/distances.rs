@@ -5,7 +5,7 @@ use numpy::IntoPyArray;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyFloat, PyInt, PyList, PyTuple};
+use pyo3::types::{PyFloat, PyInt, PyList, PyString, PyTuple};
 use pyo3::{IntoPyObjectExt, intern};
 
 use crate::codec::Codec;
@@ -48,7 +48,8 @@ pub fn distance<'py>(
     // The commonest call, which counting in floats would make a fifth slower.
     if costs.is_none()
         && cutoff >= 0.0
-        && let (Some(a), Some(b)) = (plain::text(a.as_borrowed()), plain::text(b.as_borrowed()))
+        && let (Ok(a), Ok(b)) = (a.cast_exact::<PyString>(), b.cast_exact::<PyString>())
+        && let (Ok(a), Ok(b)) = (a.to_str(), b.to_str())
         && a.len() + b.len() <= SHORT_UNIT_PAIR
     {
         let found = guard(|| edit_core::distance_within(a, b, cutoff as usize))?;

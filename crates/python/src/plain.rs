@@ -71,7 +71,7 @@ fn read_all<'a, 'py, T>(
 }
 
 #[inline]
-pub fn text<'a>(item: Item<'a, '_>) -> Option<&'a str> {
+fn text<'a>(item: Item<'a, '_>) -> Option<&'a str> {
     (item
         .is_exact_instance_of::<PyString>()
         .then(|| item.extract().ok()))?
