@@ -15,11 +15,12 @@ use stringwise_cli::output::{
 };
 use stringwise_cli::progress::RunOptions;
 use stringwise_cli::symbols::{Symbols, Text};
+use stringwise_cli::texts::Texts;
 
 use super::OnText;
 use super::pair::Pair;
 
-/// What showing a script takes for each symbol, which is held as text of its own.
+/// What showing a script takes for each symbol, which is held as text, and laid out.
 const BYTES_PER_SHOWN_SYMBOL: u64 = 144;
 /// Even short strings can have more cheapest scripts than any disk holds.
 const MOST_SCRIPTS: usize = 1_000_000;
@@ -108,7 +109,7 @@ impl OnText for Distance {
 }
 
 impl Distance {
-    fn shown<T: Text>(&self, string: &T) -> Vec<String> {
+    fn shown<T: Text>(&self, string: &T) -> Texts {
         let show = |symbol| T::show(symbol, self.symbols());
         string.symbols().iter().map(show).collect()
     }
@@ -122,11 +123,8 @@ impl Distance {
     ) -> Result<()> {
         let matrix = aligner.matrix(strings[0], strings[1])?;
         let [rows, columns] = strings.map(|string| {
-            let symbols = self
-                .shown(string)
-                .into_iter()
-                .map(|symbol| visible(&symbol));
-            iter::once("ε".into()).chain(symbols).collect()
+            let symbols = self.shown(string);
+            iter::once("ε").chain(symbols.iter()).map(visible).collect()
         });
         let options = MatrixOptions {
             output: Some(path.into()),
@@ -194,16 +192,16 @@ impl Distance {
     }
 }
 
-fn write_alignments(
-    scripts: impl Iterator<Item = Script>,
-    [a, b]: &[Vec<String>; 2],
-) -> Result<()> {
+fn write_alignments(scripts: impl Iterator<Item = Script>, shown: &[Texts; 2]) -> Result<()> {
+    let [a, b] = shown
+        .each_ref()
+        .map(|symbols| Vec::from_iter(symbols.iter()));
     let mut sink = Sink::create(None)?;
     for (index, script) in scripts.enumerate() {
         if index == 0 {
             writeln!(sink, "distance {}", rounded(script.cost))?;
         }
-        writeln!(sink, "\n{:80}", script.alignment(a, b)?)?;
+        writeln!(sink, "\n{:80}", script.alignment(&a, &b)?)?;
     }
     sink.finish()
 }

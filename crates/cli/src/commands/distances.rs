@@ -67,34 +67,46 @@ impl OnText for Distances {
         let targets = columns.as_ref().unwrap_or(&rows);
         let width = targets.len();
         let cutoff = self.cutoff.unwrap_or(f64::INFINITY);
+        let height = match columns {
+            None if is_worth_holding(&rows) => rows.len(),
+            _ => block_height(width).min(rows.len()),
+        };
         let aligner = Aligner::new(&costs);
-        if columns.is_none() && is_worth_holding(&rows) {
-            let prepared = aligner.run(run.observer(&progress)).prepare(targets)?;
-            let matrix = prepared.cutoff(cutoff)?.pairwise()?;
-            progress.suspend(|| writer.write(matrix.view(), run))?;
+        let mut cells = vec![0.0; height * width];
+        let mut write = |cells: &[f64]| {
+            let block = ArrayView2::from_shape((cells.len() / width, width), cells)?;
+            progress.suspend(|| writer.write(block, run))
+        };
+        if height == rows.len() {
+            let aligner = aligner.run(run.observer(&progress));
+            match &columns {
+                Some(columns) => aligner.distances_into(&rows, columns, cutoff, &mut cells)?,
+                None => aligner.pairwise_into(&rows, cutoff, &mut cells)?,
+            }
+            write(&cells)?;
         } else {
             progress.add_work(rows.len() as u64 * width as u64);
             let announced = progress.announced();
-            let prepared = aligner
-                .run(run.observer(&announced))
-                .prepare(targets)?
-                .cutoff(cutoff)?;
-            let row_bytes = (width * size_of::<f64>()) as u64;
-            let bytes = memory::share(MOST_BLOCK_BYTES.min(BLOCK_ROWS * row_bytes));
-            let height = (BLOCK_CELLS / width)
-                .max((bytes / row_bytes) as usize)
-                .clamp(1, rows.len());
-            let mut cells = vec![0.0; height * width];
+            let aligner = aligner.run(run.observer(&announced));
+            let prepared = aligner.prepare(targets)?.cutoff(cutoff)?;
             for block in rows.chunks(height) {
                 let cells = &mut cells[..block.len() * width];
                 prepared.distances_into(block, cells)?;
-                let block = ArrayView2::from_shape((block.len(), width), cells)?;
-                progress.suspend(|| writer.write(block, run))?;
+                write(cells)?;
             }
         }
         drop(progress);
         super::finish_matrix(writer, self.run)
     }
+}
+
+/// How many rows of `width` distances to find at a time.
+fn block_height(width: usize) -> usize {
+    let row_bytes = (width * size_of::<f64>()) as u64;
+    let bytes = memory::share(MOST_BLOCK_BYTES.min(BLOCK_ROWS * row_bytes));
+    (BLOCK_CELLS / width)
+        .max((bytes / row_bytes) as usize)
+        .max(1)
 }
 
 /// Whether to hold the whole square matrix, so that symmetry can halve the work.
