@@ -126,9 +126,14 @@ impl Channel {
     }
 }
 
+/// The position's own symbol.
+pub(super) fn centre(context: Context) -> u8 {
+    context.to_le_bytes()[BEFORE]
+}
+
 /// Whether `context` is that of the end mark.
 pub(super) fn is_end(context: Context) -> bool {
-    context.to_le_bytes()[BEFORE] == EDGE
+    centre(context) == EDGE
 }
 
 /// How many symbols of an alphabet of `size` share the rank [`OTHER`]. There is always room for one.

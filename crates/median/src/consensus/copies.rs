@@ -138,12 +138,12 @@ impl Copies {
         Ok(space.script(&self.median, string, run)?.edits)
     }
 
-    /// Which of the reads `string` is, if any.
-    pub fn find(&self, string: &[u32]) -> Option<usize> {
-        let found = self
-            .reads
-            .binary_search_by(|read| (*read.symbols).cmp(string));
-        found.ok()
+    /// The reads that are not among `some` of them, in sorted order.
+    pub fn without(&self, some: &Self) -> Vec<&[u32]> {
+        let mut some = some.reads.iter().peekable();
+        let all = self.reads.iter().map(|read| &*read.symbols);
+        all.filter(|&symbols| some.next_if(|read| *read.symbols == *symbols).is_none())
+            .collect()
     }
 
     /// The number of copies.

@@ -3,7 +3,7 @@
 use edit_core::Run;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::channel::{Channel, Context, Window, is_end};
+use super::channel::{Channel, Context, Window, centre, is_end};
 use super::layers::Layer;
 use super::row::{ACTIONS, STATES, Table, ZEROS, combine, for_each_choice, normalise};
 use crate::Error;
@@ -15,6 +15,9 @@ const BASE_PRIOR_EVENTS: f32 = 2.0;
 /// A window's content gets factors only if it was seen at this many source positions. With fewer,
 /// a wrong estimate would teach the channel to repeat it.
 const LEAST_SITES: usize = 12;
+/// The counts of this many source positions or more are dealt into shares: a power of two of them.
+const SHARED_POSITIONS: usize = 5_000;
+const SHARES: usize = 4;
 
 /// The counts at all source positions that share a context.
 struct Tally {
@@ -24,23 +27,94 @@ struct Tally {
 }
 
 /// Counts by what one window shows of their context.
-pub(super) struct Tallies {
+///
+/// Every window shows a position's own symbol, so the tallies are dealt out by that, and threads
+/// fill and fit the shares apart.
+pub(super) struct Tallies(Vec<Share>);
+
+struct Share {
     mask: Context,
     index: FxHashMap<Context, usize>,
     tallies: Vec<Tally>,
 }
 
 impl Tallies {
-    pub fn new(window: Window) -> Self {
-        Self {
+    /// For about so many source `positions`.
+    pub fn new(window: Window, positions: usize) -> Self {
+        let share = |_| Share {
             mask: window.mask(),
             index: FxHashMap::default(),
             tallies: Vec::new(),
-        }
+        };
+        let shares = if positions < SHARED_POSITIONS {
+            1
+        } else {
+            SHARES
+        };
+        Self((0..shares).map(share).collect())
     }
 
-    /// Adds the counts of one source position.
-    pub fn add(&mut self, context: Context, counts: &Table) {
+    /// Adds the counts of source positions, in order, so that threads cannot change the rounding.
+    pub fn add<'a>(
+        &mut self,
+        sites: impl Iterator<Item = (&'a Context, &'a Table)> + Clone + Sync,
+        run: Run<'_>,
+    ) -> Result<(), Error> {
+        let last = self.0.len() - 1;
+        let fill = |(number, share): (usize, &mut Share)| {
+            let own = sites
+                .clone()
+                .filter(|(context, _)| usize::from(centre(**context)) & last == number);
+            own.for_each(|(context, counts)| share.add(*context, counts));
+            Ok(())
+        };
+        run.map(self.0.iter_mut().enumerate(), fill).map(drop)
+    }
+
+    /// Fits the base table of the plain `channel`, and then a layer for each of `windows` in turn,
+    /// each to what those before it leave unexplained.
+    pub fn fit(
+        &self,
+        channel: &mut Channel,
+        windows: &[Window],
+        run: Run<'_>,
+    ) -> Result<(), Error> {
+        let mut counts = ZEROS;
+        let tallies = self.0.iter().flat_map(|share| &share.tallies);
+        for tally in tallies.filter(|tally| !is_end(tally.context)) {
+            combine(&mut counts, &tally.counts, |sum, count| sum + count);
+        }
+        let mut expected = ZEROS;
+        expect(&mut expected, &counts, &channel.base);
+        combine(
+            &mut channel.base,
+            &factors(counts, &expected, BASE_PRIOR_EVENTS),
+            |chance, factor| chance * factor,
+        );
+        normalise(&mut channel.base);
+        let totals = counts.map(|class| class[..STATES * ACTIONS].iter().sum::<f32>() + 1.0);
+        channel.shares = totals.map(|total| total / totals.iter().sum::<f32>());
+
+        let fitted = run.map(&self.0, |share| share.layers(channel, windows, run))?;
+        let merged = fitted.into_iter().reduce(|mut all, some| {
+            for (all, some) in all.iter_mut().zip(some) {
+                all.factors.extend(some.factors);
+            }
+            all
+        });
+        for layer in merged
+            .into_iter()
+            .flatten()
+            .filter(|layer| !layer.factors.is_empty())
+        {
+            channel.layers.push(layer);
+        }
+        Ok(())
+    }
+}
+
+impl Share {
+    fn add(&mut self, context: Context, counts: &Table) {
         let context = context & self.mask;
         let index = *self.index.entry(context).or_insert_with(|| {
             self.tallies.push(Tally {
@@ -55,39 +129,20 @@ impl Tallies {
         combine(&mut tally.counts, counts, |sum, count| sum + count);
     }
 
-    /// Fits the base table of the plain `channel`, and then a layer for each of `windows` in turn,
-    /// each to what those before it leave unexplained.
-    pub fn fit(
+    /// A layer for each of `windows`, on the base table of `channel`.
+    fn layers(
         &self,
-        channel: &mut Channel,
+        channel: &Channel,
         windows: &[Window],
         run: Run<'_>,
-    ) -> Result<(), Error> {
-        let mut counts = ZEROS;
-        for tally in self.tallies.iter().filter(|tally| !is_end(tally.context)) {
-            combine(&mut counts, &tally.counts, |sum, count| sum + count);
-        }
-        let mut expected = ZEROS;
-        expect(&mut expected, &counts, &channel.base);
-        combine(
-            &mut channel.base,
-            &factors(counts, &expected, BASE_PRIOR_EVENTS),
-            |chance, factor| chance * factor,
-        );
-        normalise(&mut channel.base);
-        let totals = counts.map(|class| class[..STATES * ACTIONS].iter().sum::<f32>() + 1.0);
-        channel.shares = totals.map(|total| total / totals.iter().sum::<f32>());
-
+    ) -> Result<Vec<Layer>, Error> {
         let base = |tally: &Tally| channel.base_at(tally.context);
         let mut chances: Vec<Table> = self.tallies.iter().map(base).collect();
-        for &window in windows {
+        let layer = |&window: &Window| {
             run.check()?;
-            let layer = self.layer(window, &mut chances);
-            if !layer.factors.is_empty() {
-                channel.layers.push(layer);
-            }
-        }
-        Ok(())
+            Ok(self.layer(window, &mut chances))
+        };
+        windows.iter().map(layer).collect()
     }
 
     /// Fits one layer, and applies it to the `chances` of each tally.

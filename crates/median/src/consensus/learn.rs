@@ -8,6 +8,7 @@ use super::channel::{Channel, Context, View, Window};
 use super::copies::Copies;
 use super::fit::Tallies;
 use super::likelihood::Likelihood;
+use super::limits::check_memory;
 use super::row::{CLASSES, Table};
 use super::seed;
 use super::solve::is_near;
@@ -66,6 +67,8 @@ const FEWEST_COPIES: f64 = 2.5;
 const MOST_COPIES: f64 = 100.0;
 /// The counts of about this many source positions are held at once.
 const POSITIONS_AT_ONCE: usize = 20_000;
+/// About what fitting takes for each distinct context.
+const BYTES_PER_CONTEXT: usize = 600;
 const NANOSECONDS_A_SYMBOL: f64 = 30.0;
 
 /// A group to learn from.
@@ -88,6 +91,11 @@ pub(super) fn learn<'a>(
     samples.truncate(leading(&samples, ENOUGH_POSITIONS, positions));
     // Many sources teach more than many copies of each.
     let total: usize = samples.iter().map(|sample| positions(sample.copies)).sum();
+    let seen = Window::around(WINDOWS);
+    let contexts = total.min((size + 1).saturating_pow((seen.before + 1 + seen.after) as u32));
+    check_memory(contexts * BYTES_PER_CONTEXT, || {
+        format!("learning from {total} source symbols")
+    })?;
     let most = (ENOUGH_SYMBOLS / total.max(1))
         .clamp(1, MOST_COPIES as usize)
         .next_multiple_of(LANES);
@@ -120,7 +128,7 @@ pub(super) fn learn<'a>(
     );
     for round in rounds {
         let windows = &WINDOWS[..round.windows];
-        let mut tallies = Tallies::new(Window::around(windows.iter().copied()));
+        let mut tallies = Tallies::new(Window::around(windows.iter().copied()), total);
         let (mut edits, mut symbols) = (PRIOR_RATE * PRIOR_SYMBOLS, PRIOR_SYMBOLS);
         let samples = first(&samples, round.symbols);
         let mut done = 0;
@@ -138,14 +146,15 @@ pub(super) fn learn<'a>(
                 Ok::<_, Error>(lesson)
             };
             let run = run.for_work(NANOSECONDS_A_SYMBOL * size as f64);
-            // Added up in order, so that threads cannot change the rounding.
-            for lesson in run.map_with(&mut students[chunk], Workspace::default, study)? {
+            let lessons = run.map_with(&mut students[chunk], Workspace::default, study)?;
+            // One by one, since threads change where the chunks end.
+            for lesson in &lessons {
                 edits += lesson.edits;
                 symbols += lesson.symbols;
-                for (context, counts) in lesson.contexts.iter().zip(&lesson.counts) {
-                    tallies.add(*context, counts);
-                }
             }
+            let sites =
+                (lessons.iter()).flat_map(|lesson| lesson.contexts.iter().zip(&lesson.counts));
+            tallies.add(sites, run)?;
         }
         channel = plain.clone();
         channel.edit_rate = (edits / symbols) as f32;

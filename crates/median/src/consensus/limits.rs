@@ -1,7 +1,7 @@
 //! What consensus refuses: strings past a limit, and work that memory cannot hold.
 
 use edit_core::Run;
-use seq_batch::Reservation;
+use seq_batch::{Reservation, fits_in_memory};
 
 use super::band::LANES;
 use super::batch::TABLE_BYTES;
@@ -15,7 +15,7 @@ pub const MAX_LENGTH: usize = 200_000;
 const BYTES_PER_POSITION: usize = 2_000;
 /// What a distinct string takes with its script: for itself, and for each symbol.
 const BYTES_PER_READ: usize = 200;
-const BYTES_PER_READ_SYMBOL: usize = 40;
+const BYTES_PER_READ_SYMBOL: usize = 24;
 
 pub(super) fn check_length(length: usize) -> Result<(), Error> {
     if length <= MAX_LENGTH {
@@ -37,10 +37,27 @@ pub(super) fn reserve(
     let batch = length * Tables::BYTES_PER_SYMBOL;
     let tables = (reads.div_ceil(LANES).saturating_mul(batch)).min(TABLE_BYTES.max(batch));
     let solving = tables + tables / 4 + length * BYTES_PER_POSITION;
-    let bytes = solving + reads * BYTES_PER_READ + symbols * BYTES_PER_READ_SYMBOL;
+    let bytes = solving + aligned_bytes(reads, symbols);
     reserve_for(run, bytes, || {
         format!("{reads} strings of {length} symbols")
     })
+}
+
+/// About what so many `reads`, with so many `symbols`, take once they are aligned.
+pub(super) fn aligned_bytes(reads: usize, symbols: usize) -> usize {
+    reads * BYTES_PER_READ + symbols * BYTES_PER_READ_SYMBOL
+}
+
+/// Fails if `bytes` that many groups share would not fit; `work` says what for.
+pub(super) fn check_memory(bytes: usize, work: impl FnOnce() -> String) -> Result<(), Error> {
+    if fits_in_memory(bytes) {
+        return Ok(());
+    }
+    Err(Error::Limit(format!(
+        "{} would pass the memory limit, at {} MiB",
+        work(),
+        bytes >> 20
+    )))
 }
 
 /// Reserves `bytes` for the consensus of what `input` describes.

@@ -5,14 +5,14 @@ use std::cmp::Reverse;
 
 use edit_core::{Run, Sequence, Symbol};
 use rustc_hash::FxHashMap;
-use seq_batch::{Alphabet, fits_in_memory};
+use seq_batch::Alphabet;
 
 use super::Model;
 use super::batch::Workspace;
 use super::channel::View;
 use super::copies::Copies;
 use super::learn::{Sample, learn};
-use super::limits::{check_length, reserve_for};
+use super::limits::{aligned_bytes, check_length, check_memory, reserve_for};
 use super::solve::solve;
 use crate::problem::checked_weights;
 use crate::{Error, Group};
@@ -197,13 +197,19 @@ impl<'a, T: Symbol + Ord> Options<'a, T> {
         check_length(length)?;
         let groups: Vec<Group<'g, S>> = groups.into_iter().map(Into::into).collect();
         let output = length.saturating_mul(groups.len());
-        let fits = output <= MAX_PADDED && fits_in_memory(output * BYTES_PER_SYMBOL);
-        if !fits && output / 8 > groups.iter().map(size).sum() {
+        if output > MAX_PADDED && output / 8 > groups.iter().map(size).sum() {
             return Err(Error::Limit(format!(
                 "the length {length} is far above that of the strings, and {} such results would not fit in memory",
                 groups.len()
             )));
         }
+        // A result is about as long as any of its group's strings.
+        let guess = |group: &Group<'g, S>| group.strings.first().map_or(0, symbols);
+        let output = self
+            .length
+            .map_or_else(|| groups.iter().map(guess).sum(), |_| output);
+        let bytes = output * BYTES_PER_SYMBOL + groups.len() * 2 * BYTES_PER_STRING;
+        check_memory(bytes, || format!("the results of {} groups", groups.len()))?;
         Ok(groups)
     }
 
@@ -212,13 +218,21 @@ impl<'a, T: Symbol + Ord> Options<'a, T> {
     where
         S: Sequence<Symbol = T>,
     {
-        let mut symbols = 0;
+        let (mut symbols, mut bytes, mut largest) = (0, 0, 0);
         let first = groups.iter().take(LEARNING_GROUPS).take_while(|group| {
-            let wanted = symbols < LEARNING_SYMBOLS;
-            symbols += size(group);
-            wanted
+            if symbols >= LEARNING_SYMBOLS {
+                return false;
+            }
+            let size = size(group);
+            let own = aligned_bytes(group.strings.len(), size);
+            (symbols, bytes, largest) = (symbols + size, bytes + own, largest.max(own));
+            true
         });
         let first: Vec<_> = first.enumerate().collect();
+        // The largest group asks for itself, once it knows how many of its strings are distinct.
+        check_memory(bytes - largest, || {
+            format!("learning from {} groups", first.len())
+        })?;
         self.run.add_work(first.len() as u64);
         self.run.map(first, |(index, group)| {
             let prepared =
@@ -282,7 +296,9 @@ impl<'a, T: Symbol + Ord> Options<'a, T> {
             Workspace::default,
             |space, (index, (group, prepared))| {
                 let prepared = prepared.map_or_else(|| Prepared::new(group, quiet), Ok);
-                let solve = |group: Prepared<T>| group.solve(model, self.length, space, quiet);
+                let solve = |prepared: Prepared<T>| {
+                    prepared.solve(group.strings, model, self.length, space, quiet)
+                };
                 let found = prepared.and_then(|prepared| prepared.map(solve).transpose());
                 run.advance(1)?;
                 found.map_err(|error| error.in_group(index))
@@ -293,18 +309,20 @@ impl<'a, T: Symbol + Ord> Options<'a, T> {
 
 /// The number of symbols in a group.
 fn size<S: Sequence>(group: &Group<'_, S>) -> usize {
-    let mut symbols = 0;
-    for string in group.strings {
-        string.for_each_symbol(|_| symbols += 1);
-    }
-    symbols
+    group.strings.iter().map(symbols).sum()
+}
+
+fn symbols<S: Sequence>(string: &S) -> usize {
+    let mut count = 0;
+    string.for_each_symbol(|_| count += 1);
+    count
 }
 
 /// A group, numbered and aligned to its median.
 struct Prepared<T> {
     alphabet: Alphabet<T>,
-    /// For each string that has any weight, its index in the group and which read it is.
-    strings: Vec<(usize, usize)>,
+    /// The indices of the strings that have any weight.
+    indices: Vec<usize>,
     copies: Copies,
     /// How often each symbol occurs in the distinct strings.
     counts: Vec<usize>,
@@ -336,9 +354,8 @@ impl<T: Symbol + Ord> Prepared<T> {
         for read in &copies.reads {
             read.symbols.iter().for_each(|&id| counts[id as usize] += 1);
         }
-        let reads = corpus.iter().filter_map(|string| copies.find(string));
         Ok(Some(Self {
-            strings: indices.into_iter().zip(reads).collect(),
+            indices,
             copies,
             counts,
             alphabet,
@@ -353,20 +370,25 @@ impl<T: Symbol + Ord> Prepared<T> {
             .collect()
     }
 
-    fn solve<O: FromIterator<T>>(
+    /// `strings` are those of the group that this was made from.
+    fn solve<S: Sequence<Symbol = T>>(
         &self,
+        strings: &[S],
         model: &Model<T>,
         length: Option<usize>,
         space: &mut Workspace,
         run: Run<'_>,
-    ) -> Result<Consensus<O>, Error> {
+    ) -> Result<Consensus<S::Owned>, Error> {
         let view = View::new(&model.channel, &self.ids_in(&model.alphabet));
         let found = solve(&self.copies, &view, length, space, run)?;
         let mut strays = Vec::new();
         if let Cow::Owned(members) = &found.members {
-            let is_stray = |read: usize| members.find(&self.copies.reads[read].symbols).is_none();
-            let strings = self.strings.iter().filter(|&&(_, read)| is_stray(read));
-            strays.extend(strings.map(|&(index, _)| index));
+            let (left_out, mut ids) = (self.copies.without(members), Vec::new());
+            strays.extend(self.indices.iter().filter(|&&index| {
+                ids.clear();
+                strings[index].for_each_symbol(|symbol| ids.extend(self.alphabet.id(symbol)));
+                left_out.binary_search(&&ids[..]).is_ok()
+            }));
         }
         Ok(Consensus {
             value: self.alphabet.decode(&found.string),
