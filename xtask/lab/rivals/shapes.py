@@ -1,4 +1,4 @@
-"""Prototypes as DTW barycentres: k-means on each class's positions and directions."""
+"""DTW distances, barycentres and k-means, on the positions and directions of a drawing."""
 
 from collections.abc import Callable
 
@@ -15,7 +15,11 @@ POINTS = 32
 DIRECTION = 0.5
 
 
-def encode(drawing: Drawing) -> Series:
+def arrays(drawing: Drawing) -> list[Series]:
+    return [np.array(stroke) for stroke in drawing]
+
+
+def encode(drawing: Drawing | list[Series]) -> Series:
     """Evenly spaced points, centred and scaled, each with the direction of the pen."""
     points = np.concatenate(drawing)
     along = np.append(0, np.hypot(*np.diff(points, axis=0).T).cumsum())
@@ -26,6 +30,36 @@ def encode(drawing: Drawing) -> Series:
     radius = np.sqrt((places**2).sum(axis=1).mean())
     lengths = np.hypot(*vectors.T)[:, None]
     return np.hstack([places / (radius + 1e-12), DIRECTION * vectors / (lengths + 1e-12)])
+
+
+def distance(pair: tuple[Drawing, Drawing]) -> Callable[[], float]:
+    from dtaidistance import dtw_ndim
+
+    first, second = (arrays(drawing) for drawing in pair)
+    return lambda: dtw_ndim.distance_fast(encode(first), encode(second))
+
+
+def barycentre(drawings: list[Drawing]) -> Callable[[], Series]:
+    from dtaidistance.dtw_barycenter import dba_loop
+
+    given = [arrays(drawing) for drawing in drawings]
+    return lambda: np.asarray(dba_loop(np.array([encode(one) for one in given]), use_c=True))
+
+
+def nearest(given: tuple[list[Drawing], list[Drawing]]) -> Callable[[], NDArray[np.intp]]:
+    """The nearest prototype to each drawing, in one call to the rival's C code."""
+    from dtaidistance import dtw_ndim
+
+    prototypes = [encode(drawing) for drawing in given[0]]
+    drawings = [arrays(drawing) for drawing in given[1]]
+
+    def work() -> NDArray[np.intp]:
+        series = np.array([*map(encode, drawings), *prototypes])
+        block = ((0, len(drawings)), (len(drawings), len(series)))
+        found = dtw_ndim.distance_matrix_fast(series, block=block, compact=True, parallel=False)
+        return np.reshape(found, (len(drawings), -1)).argmin(axis=1)
+
+    return work
 
 
 def barycentres(

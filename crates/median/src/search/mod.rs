@@ -128,12 +128,14 @@ pub(crate) fn improve<P: Searchable>(
     search(problem, start, length, None, f64::INFINITY)
 }
 
-/// A local optimum near the set median of `sample_size` strings, for a caller that will improve it
-/// by another measure.
+/// A local optimum for a sample of the strings, near the set median of `sample_size` of them, for a
+/// caller that will improve it by another measure.
 pub(crate) fn rough_median<P: Searchable>(
     problem: &Problem<'_, P>,
     sample_size: usize,
 ) -> Result<Vec<P::Symbol>, Error> {
+    let many = roulette::sample(problem, SAMPLE_SIZE, &mut problem.rng());
+    let problem = many.as_ref().unwrap_or(problem);
     let _memory = reserve(problem)?;
     let sample = roulette::sample(problem, sample_size, &mut problem.rng());
     let sample = sample.as_ref().unwrap_or(problem);

@@ -9,9 +9,11 @@ mod medians;
 mod optimality;
 mod package;
 mod shapes;
+mod unusual_consensus;
 mod unusual_distances;
 mod unusual_kernel;
 mod unusual_medians;
+mod unusual_shapes;
 
 use super::Job;
 
@@ -28,6 +30,8 @@ pub const JOBS: &[&[Job]] = &[
     package::JOBS,
     unusual_distances::JOBS,
     unusual_medians::JOBS,
+    unusual_consensus::JOBS,
+    unusual_shapes::JOBS,
     growth::JOBS,
     unusual_kernel::JOBS,
 ];
