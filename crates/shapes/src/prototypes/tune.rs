@@ -40,8 +40,17 @@ const MOST_COMPARED: usize = 100;
 const OWN_COMPARED: usize = 3;
 const RIVALS_COMPARED: usize = 24;
 
-/// A drawing to tune by, and its description if prototypes are to be shortlisted.
-pub(super) type Pupil<'a> = (Labelled<'a>, Option<Box<Description>>);
+/// A drawing far from the boundary sits out a round for each multiple of this in its margin, but two.
+const RESTING_MARGIN: f64 = 0.1;
+
+/// A drawing to tune by.
+pub(super) struct Pupil<'a> {
+    drawing: Labelled<'a>,
+    /// There is one if prototypes are to be shortlisted.
+    description: Option<Box<Description>>,
+    /// The first round in which it may be near enough to a boundary to have a say.
+    due: usize,
+}
 
 /// A drawing's pull on a prototype; a negative `say` pushes.
 struct Force<'a> {
@@ -58,29 +67,35 @@ pub(super) fn pupils<'a>(
     landmarks: &Landmarks<'_>,
     rng: &mut impl Rng,
 ) -> Result<Vec<Pupil<'a>>, Error> {
+    let pupil = |drawing, description| Pupil {
+        drawing,
+        description,
+        due: 0,
+    };
     if centres <= MOST_COMPARED {
         return Ok(drawings
             .into_iter()
-            .map(|drawing| (drawing, None))
+            .map(|drawing| pupil(drawing, None))
             .collect());
     }
     let (drawings, _) = drawings.partial_shuffle(rng, ROUNDS * BATCH_BOUNDS.1);
     let strings: Vec<&[Step]> = drawings.iter().map(|drawing| drawing.steps).collect();
-    let described = landmarks
-        .describe(comparer, &strings)?
-        .into_iter()
-        .map(|one| Some(one.into()));
-    Ok(drawings.iter().copied().zip(described).collect())
+    let described = drawings.iter().zip(landmarks.describe(comparer, &strings)?);
+    Ok(described
+        .map(|(&drawing, description)| pupil(drawing, Some(description.into())))
+        .collect())
 }
 
 /// The centres that each of `batch` is measured to, unless that is all.
 fn shortlists(
     comparer: &Comparer<'_>,
     centres: &[Centre],
-    batch: &[Pupil<'_>],
+    batch: &[&mut Pupil<'_>],
     landmarks: &Landmarks<'_>,
 ) -> Result<Option<Vec<Vec<usize>>>, Error> {
-    let described = batch.iter().map(|pupil| pupil.1.as_deref().copied());
+    let described = batch
+        .iter()
+        .map(|pupil| pupil.description.as_deref().copied());
     let Some(mut queries) = described.collect::<Option<Vec<_>>>() else {
         return Ok(None);
     };
@@ -94,7 +109,7 @@ fn shortlists(
     }
     let nearest = |count: usize, own: bool| {
         let rank = |pupil: usize, centre: usize| {
-            (own == (batch[pupil].0.class == centres[centre].class)).then_some(0)
+            (own == (batch[pupil].drawing.class == centres[centre].class)).then_some(0)
         };
         neighbours(&queries, &points, count, rank, comparer.run)
     };
@@ -119,8 +134,12 @@ pub(super) fn round(
 ) -> Result<(), Error> {
     let size = (BATCH_PER_PROTOTYPE * centres.len()).clamp(BATCH_BOUNDS.0, BATCH_BOUNDS.1);
     let (batch, _) = pupils.partial_shuffle(rng, size);
+    let batch = &mut Vec::from_iter(batch.iter_mut().filter(|pupil| pupil.due <= number));
+    if batch.is_empty() {
+        return Ok(());
+    }
     let shortlists = shortlists(comparer, centres, batch, landmarks)?;
-    let forces = forces(comparer, centres, batch, shortlists.as_deref())?;
+    let forces = forces(comparer, centres, batch, number, shortlists.as_deref())?;
     let rate = RATE * (1.0 - number as f32 / ROUNDS as f32);
     comparer
         .run
@@ -134,26 +153,29 @@ pub(super) fn round(
 fn forces<'a>(
     comparer: &Comparer<'_>,
     centres: &[Centre],
-    batch: &[Pupil<'a>],
+    batch: &mut [&mut Pupil<'a>],
+    number: usize,
     shortlists: Option<&[Vec<usize>]>,
 ) -> Result<Vec<Vec<Force<'a>>>, Error> {
     let references = references(centres);
-    let strings: Vec<&[Step]> = batch.iter().map(|pupil| pupil.0.steps).collect();
+    let strings: Vec<&[Step]> = batch.iter().map(|pupil| pupil.drawing.steps).collect();
     let pair = |index: usize, fits: &[Fit]| {
-        let Labelled { steps, class } = batch[index].0;
+        let Labelled { steps, class } = batch[index].drawing;
         let centre = |fit: usize| shortlists.map_or(fit, |lists| lists[index][fit]);
         let own = nearest_among(fits, |fit| centres[centre(fit)].class == class)?;
         let rival = nearest_among(fits, |fit| centres[centre(fit)].class != class)?;
         let (near, far) = (fits[own].distance, fits[rival].distance);
+        let margin = (far - near) / (far + near);
         // The slope of the logistic function, scaled to 1 at margin 0.
-        let say = ((far - near) / (far + near) / (2.0 * MARGIN))
-            .cosh()
-            .powi(-2);
+        let say = (margin / (2.0 * MARGIN)).cosh().powi(-2);
         let force = |(fit, say): (usize, f64)| {
             let (pose, say) = (fits[fit].pose, say as f32);
             (centre(fit), Force { steps, pose, say })
         };
-        (say > LEAST_SAY).then(|| [(own, say), (rival, -say)].map(force))
+        Some((
+            margin,
+            (say > LEAST_SAY).then(|| [(own, say), (rival, -say)].map(force)),
+        ))
     };
     let pairs = match shortlists {
         Some(lists) => {
@@ -166,8 +188,12 @@ fn forces<'a>(
         None => comparer.summarise(&references, &strings, pair)?,
     };
     let mut forces: Vec<Vec<Force>> = centres.iter().map(|_| Vec::new()).collect();
-    for (centre, force) in pairs.into_iter().flatten().flatten() {
-        forces[centre].push(force);
+    for (pupil, found) in batch.iter_mut().zip(pairs) {
+        let (margin, pair) = found.unwrap_or_default();
+        pupil.due = number + ((margin / RESTING_MARGIN) as usize).saturating_sub(1);
+        for (centre, force) in pair.into_iter().flatten() {
+            forces[centre].push(force);
+        }
     }
     Ok(forces)
 }
