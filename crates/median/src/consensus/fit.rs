@@ -5,7 +5,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::channel::{Channel, Context, Window, centre, is_end};
 use super::layers::Layer;
-use super::row::{ACTIONS, STATES, Table, ZEROS, combine, for_each_choice, normalise};
+use super::row::{
+    ACTIONS, KEEP, OUTCOMES, STATES, Table, ZEROS, action, combine, for_each_choice, normalise,
+};
 use crate::Error;
 
 /// Each factor is drawn towards 1 as if by this many events that were expected and did occur.
@@ -72,7 +74,8 @@ impl Tallies {
     }
 
     /// Fits the base table of the plain `channel`, and then a layer for each of `windows` in turn,
-    /// each to what those before it leave unexplained.
+    /// each to what those before it leave unexplained. If none shows more than chance would, the
+    /// channel gets no layers.
     pub fn fit(
         &self,
         channel: &mut Channel,
@@ -98,16 +101,18 @@ impl Tallies {
         let fitted = run.map(&self.0, |share| share.layers(channel, windows, run))?;
         let merged = fitted.into_iter().reduce(|mut all, some| {
             for (all, some) in all.iter_mut().zip(some) {
-                all.factors.extend(some.factors);
+                all.0.factors.extend(some.0.factors);
+                all.1.found += some.1.found;
+                all.1.by_chance += some.1.by_chance;
             }
             all
         });
-        for layer in merged
-            .into_iter()
-            .flatten()
-            .filter(|layer| !layer.factors.is_empty())
-        {
-            channel.layers.push(layer);
+        let layers = merged.unwrap_or_default();
+        if layers.iter().any(|(_, evidence)| evidence.is_clear()) {
+            let layers = layers.into_iter().map(|(layer, _)| layer);
+            for layer in layers.filter(|layer| !layer.factors.is_empty()) {
+                channel.layers.push(layer);
+            }
         }
         Ok(())
     }
@@ -135,7 +140,7 @@ impl Share {
         channel: &Channel,
         windows: &[Window],
         run: Run<'_>,
-    ) -> Result<Vec<Layer>, Error> {
+    ) -> Result<Vec<(Layer, Evidence)>, Error> {
         let base = |tally: &Tally| channel.base_at(tally.context);
         let mut chances: Vec<Table> = self.tallies.iter().map(base).collect();
         let layer = |&window: &Window| {
@@ -146,7 +151,7 @@ impl Share {
     }
 
     /// Fits one layer, and applies it to the `chances` of each tally.
-    fn layer(&self, window: Window, chances: &mut [Table]) -> Layer {
+    fn layer(&self, window: Window, chances: &mut [Table]) -> (Layer, Evidence) {
         // The contents of the window, with their sites, and which of them each tally has.
         let mut contents: Vec<(Context, usize)> = Vec::new();
         let mut index =
@@ -187,10 +192,36 @@ impl Share {
                 normalise(chances);
             }
         }
-        Layer {
-            window,
-            factors: fitted.into_iter().collect(),
+        let mut evidence = Evidence::default();
+        sums.iter()
+            .for_each(|(_, counts, expected)| evidence.add(counts, expected));
+        let factors = fitted.into_iter().collect();
+        (Layer { window, factors }, evidence)
+    }
+}
+
+/// Pearson's χ² for the errors in a window's contents, damped as the factors are, and about what it
+/// would be if the window made no difference.
+#[derive(Default)]
+struct Evidence {
+    found: f32,
+    by_chance: f32,
+}
+
+impl Evidence {
+    fn add(&mut self, counts: &Table, expected: &Table) {
+        let is_error = |&outcome: &usize| (0..STATES).all(|state| outcome != action(state, KEEP));
+        for outcome in (0..OUTCOMES).filter(is_error) {
+            let [count, expected] = [counts, expected]
+                .map(|table| table.iter().map(|class| class[outcome]).sum::<f32>());
+            self.found += (count - expected).powi(2) / (expected + PRIOR_EVENTS);
+            self.by_chance += expected / (expected + PRIOR_EVENTS);
         }
+    }
+
+    /// Whether it is more than two standard deviations above chance.
+    fn is_clear(&self) -> bool {
+        self.found > self.by_chance + 2.0 * (2.0 * self.by_chance).sqrt()
     }
 }
 

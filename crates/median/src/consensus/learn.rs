@@ -52,6 +52,13 @@ const ROUNDS: [Round; 4] = [
     Round { symbols: usize::MAX, windows: WINDOWS.len(), search: true },
 ];
 
+/// Takes the place of the later rounds if context makes no difference, which leaves little to learn.
+const WITHOUT_CONTEXT: Round = Round {
+    symbols: 100_000,
+    windows: 0,
+    search: true,
+};
+
 /// Groups are read until their sources have this many symbols, which bounds the memory for counts.
 const ENOUGH_POSITIONS: usize = 300_000;
 /// Beyond about this many symbols, large groups are thinned.
@@ -115,22 +122,17 @@ pub(super) fn learn<'a>(
     let classes = seed::classes(first(&samples, ROUNDS[0].symbols), run)?;
     // With little to learn from, the last round alone does as well.
     let little = classes.is_empty() || total < FEW_POSITIONS;
-    let rounds = &ROUNDS[if little { ROUNDS.len() - 1 } else { 0 }..];
+    let mut rounds = &ROUNDS[if little { ROUNDS.len() - 1 } else { 0 }..];
     for (student, classes) in students.iter_mut().zip(classes) {
         student.classes = classes;
     }
     let mut channel = plain.clone();
-    run.add_work(
-        rounds
-            .iter()
-            .map(|round| first(&samples, round.symbols).len() as u64)
-            .sum(),
-    );
-    for round in rounds {
+    while let Some(round) = rounds.split_off_first() {
         let windows = &WINDOWS[..round.windows];
         let mut tallies = Tallies::new(Window::around(windows.iter().copied()), total);
         let (mut edits, mut symbols) = (PRIOR_RATE * PRIOR_SYMBOLS, PRIOR_SYMBOLS);
         let samples = first(&samples, round.symbols);
+        run.add_work(samples.len() as u64);
         let mut done = 0;
         while done < samples.len() {
             let count = leading(&samples[done..], POSITIONS_AT_ONCE, positions);
@@ -159,6 +161,9 @@ pub(super) fn learn<'a>(
         channel = plain.clone();
         channel.edit_rate = (edits / symbols) as f32;
         tallies.fit(&mut channel, windows, run)?;
+        if !rounds.is_empty() && channel.layers.all().is_empty() {
+            rounds = &[WITHOUT_CONTEXT];
+        }
     }
     Ok(channel)
 }

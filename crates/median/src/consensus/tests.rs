@@ -260,6 +260,29 @@ fn counts_account_for_every_symbol_read_and_written() {
 }
 
 #[test]
+fn context_is_learned_only_where_it_matters() {
+    let rng = &mut Rng::seed_from_u64(5);
+    for biased in [false, true] {
+        let group = |_| {
+            let source = string(rng, 4, 60);
+            let copy = |_| {
+                let is_weak = |at: usize| biased && source[..=at].ends_with(&[0, 1]);
+                let chance = |at| if is_weak(at) { 0.15 } else { 0.03 };
+                let read = |at: usize| match rng.random_bool(chance(at)) {
+                    true => rng.random_range(0..4),
+                    false => source[at],
+                };
+                (0..source.len()).map(read).collect()
+            };
+            (0..8).map(copy).collect::<Vec<Vec<u32>>>()
+        };
+        let groups: Vec<_> = (0..100).map(group).collect();
+        let model = super::Options::new().learn(&groups).unwrap();
+        assert_eq!(model.channel.layers.all().is_empty(), !biased);
+    }
+}
+
+#[test]
 fn choices_match_enumeration() {
     let rng = &mut Rng::seed_from_u64(4);
     for round in 0..200 {
