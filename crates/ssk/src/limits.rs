@@ -1,6 +1,6 @@
 //! The limits on time and memory, and the errors that name them.
 
-use seq_batch::{Cancelled, Reservation, Run, fits_in_memory};
+use seq_batch::{Cancelled, Reservation, Run, Sequence, fits_in_memory};
 
 use crate::Algorithm;
 use crate::error::{Error, Result};
@@ -94,14 +94,19 @@ pub(crate) fn check_result(what: &str, numbers: f64, advice: &str) -> Result<()>
     check_bytes(what, 8.0 * numbers, RESULT_BYTES, advice)
 }
 
-/// Checks that these strings can be merged and sorted, and their norms kept.
-pub(crate) fn check_strings(task: Task<'_>, strings: &[&[u32]]) -> Result<()> {
-    let each = strings
-        .iter()
-        .map(|string| 4 * string.len() + 80 + 56 * task.outputs());
+/// Checks that these strings can be numbered or copied, merged and sorted, and their norms kept.
+pub(crate) fn check_strings<S: Sequence>(task: Task<'_>, strings: &[S]) -> Result<()> {
+    let mut symbols = 0usize;
+    for string in strings {
+        match string.as_text() {
+            Some(text) => symbols += text.chars().count(),
+            None => string.for_each_symbol(|_| symbols += 1),
+        }
+    }
+    let bytes = 8 * symbols + (80 + 56 * task.outputs()) * strings.len();
     check_bytes(
         "the strings",
-        each.sum::<usize>() as f64,
+        bytes as f64,
         f64::INFINITY,
         "use fewer at a time",
     )

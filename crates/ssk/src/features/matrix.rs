@@ -13,7 +13,9 @@ use super::Basis;
 use super::vector::{Embedder, UNCODED, dimension, spans};
 use crate::blend::finite;
 use crate::error::{Error, Result};
-use crate::limits::{MATRIX_STEPS, WORKING_BYTES, check_bytes, check_result, reserve};
+use crate::limits::{
+    MATRIX_STEPS, WORKING_BYTES, check_bytes, check_result, check_strings, reserve,
+};
 use crate::pair::Pair;
 use crate::scale::HALF_UNIT;
 use crate::task::Task;
@@ -52,8 +54,9 @@ impl Kernel {
         S: Sequence<Symbol: Symbol>,
     {
         let mut alphabet = Alphabet::default();
-        let corpus = alphabet.encode_all(strings);
         let task = Task::value(self, run);
+        check_strings(task, strings)?;
+        let corpus = alphabet.encode_all(strings);
         let subsequences = occurring(task, &corpus, alphabet.len())?;
         let matrix = matrix(task, &corpus, &subsequences, alphabet.len())?;
         Ok(Features {
@@ -83,11 +86,13 @@ impl Kernel {
         T: Sequence<Symbol = S::Symbol>,
     {
         let mut alphabet = Alphabet::default();
+        let task = Task::value(self, run);
+        check_strings(task, strings)?;
         let (strings, wanted) = (
             alphabet.encode_all(strings),
             alphabet.encode_all(subsequences),
         );
-        matrix(Task::value(self, run), &strings, &wanted, alphabet.len())
+        matrix(task, &strings, &wanted, alphabet.len())
     }
 }
 

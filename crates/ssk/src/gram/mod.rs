@@ -19,7 +19,7 @@ use self::plan::Plan;
 pub use self::reference::Reference;
 pub(crate) use self::tile::{SPAN, Tile};
 use crate::error::{Error, Result};
-use crate::limits::affordable;
+use crate::limits::{affordable, check_strings};
 use crate::task::Task;
 use crate::{Algorithm, Gradient, Kernel};
 
@@ -35,17 +35,20 @@ struct Operands {
 }
 
 impl Operands {
-    fn new<S, T>(rows: &[S], columns: Option<&[T]>) -> Self
+    fn new<S, T>(task: Task<'_>, rows: &[S], columns: Option<&[T]>) -> Result<Self>
     where
         S: Sequence<Symbol: Symbol>,
         T: Sequence<Symbol = S::Symbol>,
     {
         let mut alphabet = Alphabet::default();
-        Self {
-            rows: alphabet.encode_all(rows),
+        check_strings(task, rows)?;
+        let rows = alphabet.encode_all(rows);
+        check_strings(task, columns.unwrap_or_default())?;
+        Ok(Self {
+            rows,
             columns: columns.map(|columns| alphabet.encode_all(columns)),
             alphabet: alphabet.len(),
-        }
+        })
     }
 
     fn shape(&self) -> (usize, usize) {
@@ -112,8 +115,10 @@ impl Kernel {
     where
         S: Sequence<Symbol: Symbol>,
     {
-        let operands = Operands::new::<S, S>(strings, None);
-        Ok(operands.matrices(Task::value(self, run))?.remove(0))
+        let task = Task::value(self, run);
+        Ok(Operands::new::<S, S>(task, strings, None)?
+            .matrices(task)?
+            .remove(0))
     }
 
     /// The kernel of each of `rows` with each of `columns`.
@@ -122,8 +127,10 @@ impl Kernel {
         S: Sequence<Symbol: Symbol>,
         T: Sequence<Symbol = S::Symbol>,
     {
-        let operands = Operands::new(rows, Some(columns));
-        Ok(operands.matrices(Task::value(self, run))?.remove(0))
+        let task = Task::value(self, run);
+        Ok(Operands::new(task, rows, Some(columns))?
+            .matrices(task)?
+            .remove(0))
     }
 
     /// The kernel of each string with itself.
@@ -131,8 +138,10 @@ impl Kernel {
     where
         S: Sequence<Symbol: Symbol>,
     {
-        let operands = Operands::new::<S, S>(strings, None);
-        Ok(operands.diagonals(Task::value(self, run))?.remove(0))
+        let task = Task::value(self, run);
+        Ok(Operands::new::<S, S>(task, strings, None)?
+            .diagonals(task)?
+            .remove(0))
     }
 
     /// [`gram`](Self::gram), or [`cross`](Self::cross) if there are `columns`, with the
@@ -154,7 +163,8 @@ impl Kernel {
     where
         S: Sequence<Symbol: Symbol>,
     {
-        let outputs = Operands::new(rows, columns).matrices(Task::gradient(self, run)?)?;
+        let task = Task::gradient(self, run)?;
+        let outputs = Operands::new(task, rows, columns)?.matrices(task)?;
         Ok(Gradient::from_outputs(outputs))
     }
 
@@ -163,10 +173,9 @@ impl Kernel {
     where
         S: Sequence<Symbol: Symbol>,
     {
-        let operands = Operands::new::<S, S>(strings, None);
-        Ok(Gradient::from_outputs(
-            operands.diagonals(Task::gradient(self, run)?)?,
-        ))
+        let task = Task::gradient(self, run)?;
+        let outputs = Operands::new::<S, S>(task, strings, None)?.diagonals(task)?;
+        Ok(Gradient::from_outputs(outputs))
     }
 
     /// Hands [`gram`](Self::gram), or [`cross`](Self::cross) if there are `columns`, to `sink` in
@@ -199,7 +208,8 @@ impl Kernel {
         S: Sequence<Symbol: Symbol>,
         E: From<Error>,
     {
-        let (task, operands) = (Task::value(self, run), Operands::new(rows, columns));
+        let task = Task::value(self, run);
+        let operands = Operands::new(task, rows, columns)?;
         let row_bytes = size_of::<f64>() * operands.shape().1.max(1);
         let bytes = affordable(max_bytes.min(row_bytes.saturating_mul(rows.len())) as f64);
         let height = (bytes as usize / row_bytes).max(1);
@@ -219,7 +229,7 @@ impl Kernel {
     where
         S: Sequence<Symbol: Symbol>,
     {
-        Operands::new(rows, columns)
-            .planned(Task::value(self, run), |job, _, _| Ok(job.algorithm()))
+        let task = Task::value(self, run);
+        Operands::new(task, rows, columns)?.planned(task, |job, _, _| Ok(job.algorithm()))
     }
 }

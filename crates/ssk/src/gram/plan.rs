@@ -6,7 +6,6 @@ use seq_batch::SimdLevel;
 use crate::cost::{Census, Workload};
 use crate::error::Result;
 use crate::features::Basis;
-use crate::limits::check_strings;
 use crate::task::Task;
 use crate::{Algorithm, work};
 
@@ -55,16 +54,15 @@ impl Plan {
         columns: Option<&[&[u32]]>,
         resident: f64,
     ) -> Result<Self> {
-        let census = |strings| -> Result<Census> {
-            check_strings(task, strings)?;
+        let census = |strings| {
             let mut counted = distinct(strings);
             counted.retain(|&string| !task.is_void([string; 2]));
-            Ok(Census::new(&counted, alphabet))
+            Census::new(&counted, alphabet)
         };
         let (algorithm, basis, time) = Workload {
             task,
-            rows: &census(rows)?,
-            columns: columns.map(census).transpose()?.as_ref(),
+            rows: &census(rows),
+            columns: columns.map(census).as_ref(),
             resident,
         }
         .choose()?;

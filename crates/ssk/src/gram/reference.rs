@@ -7,6 +7,7 @@ use super::blocks::{Blocks, Job, zeros};
 use super::plan::{Plan, check_work};
 use super::side::Side;
 use crate::error::Result;
+use crate::limits::check_strings;
 use crate::task::Task;
 use crate::{Algorithm, Kernel};
 
@@ -43,9 +44,11 @@ impl Kernel {
     where
         S: Sequence<Symbol: Symbol>,
     {
+        let task = Task::value(self, run);
+        check_strings(task, strings)?;
         let mut alphabet = Alphabet::default();
         let corpus = alphabet.encode_all(strings);
-        let prepared = PreparedSet::new(Task::value(self, run), &corpus, alphabet.len())?;
+        let prepared = PreparedSet::new(task, &corpus, alphabet.len())?;
         Ok(Reference { alphabet, prepared })
     }
 }
@@ -94,6 +97,7 @@ impl<T: Symbol> Reference<T> {
         queries: &[S],
         run: Run<'_>,
     ) -> Result<Array2<f64>> {
+        check_strings(Task::value(self.kernel(), run), queries)?;
         // New symbols match nothing here, but still count towards a query's own norm.
         let mut unseen = Alphabet::default();
         let mut corpus = Corpus::default();
