@@ -155,6 +155,10 @@ impl Text for Tokens {
 
     fn split(text: &str, symbols: Symbols) -> Self {
         match symbols {
+            // The vertical tab is the only ASCII white space that the quicker way misses.
+            Symbols::Words if text.is_ascii() && !text.contains('\x0b') => {
+                text.split_ascii_whitespace().map(Into::into).collect()
+            }
             Symbols::Words => text.split_whitespace().map(Into::into).collect(),
             // CRLF is the only grapheme of several ASCII characters.
             _ if text.is_ascii() && !text.contains('\r') => {

@@ -23,6 +23,13 @@ fn symbols_decide_what_one_edit_is() {
     }
     assert_eq!(distance(&folder, "caf\u{e9} cafe\u{301}"), "0");
     assert_eq!(distance(&folder, "'' abc"), "3");
+    for space in ["\t", " \x0b", "\u{3000}"] {
+        assert_eq!(
+            distance(&folder, &format!("'a{space}b' 'a b' --symbols words")),
+            "0"
+        );
+    }
+    assert_eq!(distance(&folder, "'a\r\n' a --symbols graphemes"), "1");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The command from start to exit, with reading and writing included.
 
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::{env, fs};
@@ -8,6 +8,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use benches::{DNA, Generator};
 use flate2::Compression;
+use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
 use median::Options;
 use seq_batch::Run;
@@ -121,10 +122,15 @@ fn unusual(bench: &mut Bench) -> Result<()> {
         let qualities = generator.string("#,:FFFFF", read.len());
         writeln!(fastq, "@read{number}\n{read}\n+\n{qualities}")?;
     }
-    program.write("reads.fq.gz", fastq.finish()?)?;
-    let library = Timer::new(|| options.median(&reads, None)).named(LIBRARY);
+    let fastq = fastq.finish()?;
+    program.write("reads.fq.gz", &fastq)?;
+    let library = Timer::new(|| {
+        io::copy(&mut GzDecoder::new(&fastq[..]), &mut io::sink())?;
+        anyhow::Ok(options.median(&reads, None)?)
+    });
+    let library = library.named("decompressing, and the library");
     let work = "`stringwise median`, 100,000 reads in gzipped FASTQ";
-    bench.overhead(work, 2.0, command("median reads.fq.gz"), library)?;
+    bench.overhead(work, 1.5, command("median reads.fq.gz"), library)?;
 
     let sentences = |_| {
         let source = generator.text(&words[..5000], 30);
