@@ -57,7 +57,7 @@ def nearest(given: tuple[list[Drawing], list[Drawing]]) -> Callable[[], NDArray[
         series = np.array([*map(encode, drawings), *prototypes])
         block = ((0, len(drawings)), (len(drawings), len(series)))
         found = dtw_ndim.distance_matrix_fast(series, block=block, compact=True, parallel=False)
-        return np.reshape(found, (len(drawings), -1)).argmin(axis=1)
+        return np.asarray(np.reshape(found, (len(drawings), -1)).argmin(axis=1))
 
     return work
 

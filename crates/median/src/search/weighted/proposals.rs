@@ -41,8 +41,9 @@ struct OfferingPack<'a, T> {
 }
 
 /// One string's offer.
-struct Offer<'a, T> {
-    symbol: Option<&'a T>,
+struct Offer<T> {
+    /// A copy, since it is read many times and the strings lie far apart in memory.
+    symbol: Option<T>,
     weight: f64,
     joining: f64,
     skipping: f64,
@@ -78,7 +79,7 @@ impl<'a, T: Clone + PartialEq + Send + Sync> ProposalScorer<'a, T> {
         }
     }
 
-    fn offers(&self, slot: usize, all: &mut Vec<Offer<'a, T>>) {
+    fn offers(&self, slot: usize, all: &mut Vec<Offer<T>>) {
         all.clear();
         for OfferingPack { priced, offers } in self.shares.packs() {
             let Offers {
@@ -93,7 +94,7 @@ impl<'a, T: Clone + PartialEq + Send + Sync> ProposalScorer<'a, T> {
                     .iter()
                     .enumerate()
                     .map(|(lane, string)| Offer {
-                        symbol: string.get(row.0[lane] as usize),
+                        symbol: string.get(row.0[lane] as usize).cloned(),
                         weight: priced.pack.weights[lane],
                         joining: joining.0[lane],
                         skipping: skipping.0[lane],
@@ -103,15 +104,15 @@ impl<'a, T: Clone + PartialEq + Send + Sync> ProposalScorer<'a, T> {
     }
 
     /// The best of the symbols that the offers suggest, other than `present`, and its delta.
-    fn best_symbol(&self, offers: &[Offer<'a, T>], present: Option<&T>) -> Option<(T, f64)> {
+    fn best_symbol(&self, offers: &[Offer<T>], present: Option<&T>) -> Option<(T, f64)> {
         let costs = self.costs;
         let offered = || {
             offers
                 .iter()
-                .filter_map(|offer| Some((offer.symbol?, offer)))
+                .filter_map(|offer| Some((offer.symbol.as_ref()?, offer)))
         };
         // A string has a say if it has a symbol for this slot that nothing else takes up.
-        let has_say = |(symbol, offer): &(&T, &Offer<'a, T>)| match present {
+        let has_say = |(symbol, offer): &(&T, &Offer<T>)| match present {
             Some(present) => {
                 offer.joining + costs.substitute(present, symbol)
                     <= offer.skipping + costs.delete(present)
@@ -119,9 +120,10 @@ impl<'a, T: Clone + PartialEq + Send + Sync> ProposalScorer<'a, T> {
             None => offer.joining < -0.5 * costs.insert(symbol),
         };
         if present.is_none() && !self.every_insert {
-            let hope = |offer: &Offer<'a, T>| {
+            let hope = |offer: &Offer<T>| {
                 offer
                     .symbol
+                    .as_ref()
                     .map_or(0.0, |symbol| offer.joining.min(costs.delete(symbol)))
             };
             if offers
@@ -150,8 +152,8 @@ impl<'a, T: Clone + PartialEq + Send + Sync> ProposalScorer<'a, T> {
             .map_or_else(|| commonest(&aligned, present), |symbol| vec![symbol]);
         let delta = |new: &T| {
             let delete = costs.delete(new);
-            let join = |offer: &Offer<'a, T>| {
-                offer.symbol.map_or(f64::INFINITY, |symbol| {
+            let join = |offer: &Offer<T>| {
+                offer.symbol.as_ref().map_or(f64::INFINITY, |symbol| {
                     offer.joining + costs.substitute(new, symbol)
                 })
             };

@@ -91,7 +91,10 @@ fn medians(bench: &mut Bench) -> Result<()> {
             [theirs],
         )?;
     }
-    Ok(())
+    let [usual, large] = [copies(10_000, false)?, copies(100_000, false)?];
+    let usual = Timer::new(|| options.median(&usual, None)).named("a tenth of that");
+    let ours = Timer::new(|| options.median(&large, None));
+    bench.overhead("median drawing, 100,000 drawings", 20.0, ours, usual)
 }
 
 fn classes(bench: &mut Bench) -> Result<()> {
