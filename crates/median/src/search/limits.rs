@@ -59,18 +59,20 @@ fn shares<P: Space>(problem: &Problem<'_, P>) -> usize {
     problem.strings.len().div_ceil(LANES).min(MOST_SHARES)
 }
 
-/// The memory of a scorer that takes `each_symbol` bytes for each symbol in its packs, and, in each
-/// thread's share, `each_position` for each position of the candidate.
+/// The memory of a scorer that takes so many bytes for `each_string` and `each_symbol` in its packs,
+/// and, in each thread's share, `each_position` for each position of the candidate.
 pub(super) fn bytes_for<P: Space>(
     problem: &Problem<'_, P>,
+    each_string: usize,
     each_symbol: usize,
     each_position: usize,
 ) -> usize {
     let longest = problem.longest();
-    (problem.size() + LANES * longest) * each_symbol + shares(problem) * longest * each_position
+    let packs = (problem.size() + LANES * longest) * each_symbol;
+    packs + problem.strings.len() * each_string + shares(problem) * longest * each_position
 }
 
 /// The memory of the scorer that keeps each string's offer at each slot.
 pub(super) fn proposal_bytes<P: Space>(problem: &Problem<'_, P>) -> usize {
-    bytes_for(problem, 72, 256)
+    bytes_for(problem, 256, 72, 256)
 }

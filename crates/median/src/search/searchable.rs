@@ -65,9 +65,15 @@ impl Searchable for Numbered<'_> {
     fn scorer_bytes(problem: &Problem<'_, Self>) -> usize {
         let symbols = problem.space.alphabet_size();
         match problem.unit_scale() {
-            Some(_) => bytes_for(problem, 1 + symbols.min(64) / 4, 16 * (symbols.min(64) + 4)),
+            Some(_) if UnitScorer::tests_each_symbol(problem) => bytes_for(
+                problem,
+                96 + 16 * symbols,
+                1 + symbols / 4,
+                16 * (symbols + 4),
+            ),
+            Some(_) => bytes_for(problem, 512, 96, 256),
             None if EverySymbolScorer::suits(problem) => {
-                bytes_for(problem, 8 * (symbols + 2), 16 * (symbols + 16))
+                bytes_for(problem, 128, 8 * (symbols + 3), 16 * (symbols + 16))
             }
             None => proposal_bytes(problem),
         }

@@ -7,8 +7,8 @@
 //! bit masks, with no backward table. A pass takes O(n·d/64) word operations a string, for length
 //! n and distance d.
 //!
-//! The scores are exact, but for one case: on a large alphabet or a huge input, a string votes for at most
-//! [`MOST_VOTES`] symbols at a position, which can only understate a gain.
+//! The scores are exact, but for one case: on a large alphabet or huge strings, a string votes for
+//! at most [`MOST_VOTES`] symbols at a position, which can only understate a gain.
 
 mod masks;
 mod passes;
@@ -30,9 +30,9 @@ use crate::problem::Problem;
 
 /// Up to this many symbols, testing each is faster than reading symbols off the masks.
 const SMALL_ALPHABET: usize = 64;
-/// The most symbols of the alphabet times symbols of the input for which that is done, as it takes
-/// memory in proportion.
-const MOST_TESTS: usize = 1 << 27;
+/// The most symbols of the alphabet times the longest length for which that is done, as the tally
+/// takes memory in proportion.
+const MOST_TESTS: usize = 1 << 22;
 const MOST_VOTES: usize = 32;
 const LIMITS: Limits = Limits {
     cheapest_insert: 1.0,
@@ -56,12 +56,17 @@ pub(super) struct UnitScorer<'a> {
 }
 
 impl<'a> UnitScorer<'a> {
+    /// Whether the alphabet is small enough to test each symbol. Otherwise the strings vote.
+    pub fn tests_each_symbol(problem: &Problem<'_, Numbered<'_>>) -> bool {
+        let symbols = problem.space.alphabet_size();
+        symbols <= SMALL_ALPHABET && symbols * problem.longest() <= MOST_TESTS
+    }
+
     /// For costs that are all `scale`, which is positive.
     pub fn new(problem: &Problem<'a, Numbered<'_>>, scale: f64, losing: bool) -> Self {
         let alphabet_size = problem.space.alphabet_size();
         let level = problem.run.simd_level().level();
-        let size = problem.size() + 64 * problem.strings.len() + 32 * (problem.longest() + 64);
-        let by_symbol = alphabet_size <= SMALL_ALPHABET && alphabet_size * size <= MOST_TESTS;
+        let by_symbol = Self::tests_each_symbol(problem);
         let mut nanoseconds = 0.0;
         let packs = Pack::all(&problem.strings, &problem.weights)
             .into_iter()
