@@ -46,7 +46,7 @@ pub(crate) fn make_room(count: usize, bytes: usize, what: &str) -> Result<(), Er
 }
 
 /// Room for numbering, sorting and measuring `strings`.
-pub(crate) fn make_room_for<S: Sequence>(strings: &[S]) -> Result<(), Error> {
+pub fn make_room_for<S: Sequence>(strings: &[S]) -> Result<(), Error> {
     let symbols: usize = strings.iter().map(size).sum();
     let each = 160 + 16 * symbols.div_ceil(strings.len().max(1));
     make_room(strings.len(), each, "strings")

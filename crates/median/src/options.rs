@@ -174,7 +174,7 @@ impl<T: Symbol + Ord> Options<'_, T> {
     where
         S: Sequence<Symbol = T>,
     {
-        let (alphabet, corpus) = number(strings, self.costs);
+        let (alphabet, corpus) = number(strings, self.costs)?;
         let space = Numbered::new(alphabet.symbols(), self.costs)?;
         let found = self
             .settings
@@ -193,7 +193,7 @@ impl<T: Symbol + Ord> Options<'_, T> {
         C: Sequence<Symbol = T> + ?Sized,
         S: Sequence<Symbol = T>,
     {
-        let (mut alphabet, corpus) = number(strings, self.costs);
+        let (mut alphabet, corpus) = number(strings, self.costs)?;
         let candidate = alphabet.encode(candidate);
         let space = Numbered::new(alphabet.symbols(), self.costs)?;
         let run = self.settings.run.quiet();

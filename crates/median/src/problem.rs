@@ -219,15 +219,16 @@ pub(crate) fn checked_weights(count: usize, weights: Option<&[f64]>) -> Result<V
 pub(crate) fn number<S>(
     strings: &[S],
     costs: &dyn CostModel<S::Symbol>,
-) -> (Alphabet<S::Symbol>, Corpus)
+) -> Result<(Alphabet<S::Symbol>, Corpus), Error>
 where
     S: Sequence<Symbol: Symbol + Ord>,
 {
+    edit_core::limits::make_room_for(strings)?;
     let mut alphabet = Alphabet::default();
     let mut corpus = alphabet.encode_all(strings);
     for symbol in costs.named_symbols_for(alphabet.symbols()) {
         alphabet.intern(&symbol);
     }
     alphabet.sort(&mut corpus);
-    (alphabet, corpus)
+    Ok((alphabet, corpus))
 }

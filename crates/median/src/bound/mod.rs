@@ -32,7 +32,7 @@ impl<T: Symbol + Ord> Options<'_, T> {
     where
         S: Sequence<Symbol = T>,
     {
-        let (alphabet, corpus) = number(strings, self.costs);
+        let (alphabet, corpus) = number(strings, self.costs)?;
         let space = Numbered::new(alphabet.symbols(), self.costs)?;
         let run = self.settings.run.quiet();
         let mut problem = Problem::new(&space, corpus.slices(), weights, 0, run)?;

@@ -156,7 +156,7 @@ impl<T: Symbol + Ord> Options<'_, T> {
     where
         S: Sequence<Symbol = T>,
     {
-        let (alphabet, corpus) = number(strings, self.costs);
+        let (alphabet, corpus) = number(strings, self.costs)?;
         let space = Numbered::new(alphabet.symbols(), self.costs)?;
         let found = cluster_numbered(&self.settings, k.into(), &space, &corpus.slices(), weights)?;
         Ok(found.map(|ids| alphabet.decode(&ids)))
@@ -168,6 +168,7 @@ impl<T: Symbol + Ord> Options<'_, T> {
         M: Sequence<Symbol = T>,
         S: Sequence<Symbol = T>,
     {
+        edit_core::limits::make_room_for(strings)?;
         let mut alphabet = Alphabet::default();
         let (medians, strings) = (alphabet.encode_all(medians), alphabet.encode_all(strings));
         let space = Numbered::new(alphabet.symbols(), self.costs)?;

@@ -74,6 +74,11 @@ fn grow<C: Cell>(
     longest: usize,
     ending: Ending,
 ) -> Result<Vec<u32>, Error> {
+    let bytes = Rows::<C>::bytes(problem, prices);
+    let _memory = problem
+        .run
+        .reserve(bytes)?
+        .ok_or_else(|| Error::no_memory("the greedy median", bytes))?;
     let mut rows = Rows::<C>::new(&problem.strings, prices, problem.run);
     let mut ballot = Ballot::new(prices);
     let [cheapest_insert, cheapest_delete] = [&prices.insertions, &prices.deletions]

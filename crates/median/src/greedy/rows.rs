@@ -1,17 +1,20 @@
 //! The last row of the distance table from a growing prefix to each input, one input a lane.
 
-use edit_core::Run;
+use edit_core::{Numbered, Run};
 use fearless_simd::{Select, Simd, SimdBase, SimdMask, dispatch};
 use seq_batch::{Aligned, Lanes, longest_first};
 
 use super::prices::Prices;
 use crate::Error;
+use crate::problem::Problem;
 
 /// The minimum is noted for each stretch of this many positions, so that the search for cells near
 /// the row's minimum can skip most of them.
 const STRETCH: usize = 16;
 /// The most memory for remembered substitution costs.
 const PROFILE_BYTES: usize = 64 << 20;
+/// About the memory of a summary, with its near cells.
+const SUMMARY_BYTES: usize = 192;
 /// About this many vector steps make one task for a thread.
 const TASK_STEPS: usize = 1 << 15;
 
@@ -89,6 +92,17 @@ struct Block<C> {
 }
 
 impl<'a, C: Cell> Rows<'a, C> {
+    /// About the memory that the rows take.
+    pub fn bytes(problem: &Problem<'_, Numbered<'_>>, prices: &Prices<'_>) -> usize {
+        let padding = problem.run.simd_level().lanes::<C>() * problem.longest();
+        let table = (problem.size() + padding) * size_of::<C>();
+        let profiles = match prices.uniform {
+            Some(_) => 0,
+            None => table + (table * prices.deletions.len()).min(PROFILE_BYTES.max(table)),
+        };
+        3 * table + profiles + problem.strings.len() * SUMMARY_BYTES
+    }
+
     /// The rows of the empty prefix.
     pub fn new(strings: &[&[u32]], prices: &'a Prices<'a>, run: Run<'a>) -> Self {
         let level = run.simd_level();

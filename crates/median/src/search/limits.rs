@@ -36,7 +36,7 @@ pub(super) fn check_memory(bytes: usize) -> Result<(), Error> {
     if fits_in_memory(bytes) {
         Ok(())
     } else {
-        Err(no_memory(bytes))
+        Err(Error::no_memory("the search", bytes))
     }
 }
 
@@ -45,14 +45,10 @@ pub(super) fn reserve<P: Searchable>(problem: &Problem<'_, P>) -> Result<Reserva
     let longest = problem.longest();
     let tables = (longest.saturating_pow(2)).saturating_mul(P::bytes_per_cell(problem));
     let bytes = P::scorer_bytes(problem) + shares(problem) * tables.min(BLOCK_BYTES);
-    problem.run.reserve(bytes)?.ok_or_else(|| no_memory(bytes))
-}
-
-fn no_memory(bytes: usize) -> Error {
-    Error::Limit(format!(
-        "the search would pass the memory limit, at {} MiB more; give fewer or shorter strings",
-        bytes >> 20
-    ))
+    problem
+        .run
+        .reserve(bytes)?
+        .ok_or_else(|| Error::no_memory("the search", bytes))
 }
 
 fn shares<P: Space>(problem: &Problem<'_, P>) -> usize {
