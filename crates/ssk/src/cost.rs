@@ -131,9 +131,11 @@ fn fastest(others: &[Algorithm], time: impl Fn(Algorithm) -> f64) -> (Algorithm,
     best
 }
 
-/// Counts over the strings of one side of a matrix.
+/// Counts over the distinct strings of one side of a matrix.
 pub(crate) struct Census {
     strings: f64,
+    /// How often each occurs, on average.
+    copies: f64,
     symbols: f64,
     longest: usize,
     /// The cells and the matches of each string against itself, summed.
@@ -151,9 +153,10 @@ struct SymbolCensus {
 }
 
 impl Census {
-    pub(crate) fn new(strings: &[&[u32]], alphabet: usize) -> Self {
+    pub(crate) fn new(strings: &[&[u32]], with_copies: usize, alphabet: usize) -> Self {
         let mut census = Self {
             strings: strings.len() as f64,
+            copies: with_copies as f64 / strings.len().max(1) as f64,
             symbols: 0.0,
             longest: 0,
             own_cells: 0.0,
@@ -295,10 +298,20 @@ impl Workload<'_> {
             smallest = alphabet - dropped;
             if bytes(smallest) * self.resident <= memory {
                 // Vectors that cannot all be kept are made again for each block.
-                let passes = (held * bytes(smallest) / memory.min(KEPT_BYTES)).max(1.0);
-                let time = passes * embedding(task, smallest, [strings, held], symbols)
+                let room = memory.min(KEPT_BYTES) / bytes(smallest);
+                let passes = (held / room).max(1.0);
+                // Nor do equal strings in different blocks merge.
+                let copies = |side: &Census| {
+                    if side.strings > room {
+                        side.copies
+                    } else {
+                        1.0
+                    }
+                };
+                let once = passes * embedding(task, smallest, [strings, held], symbols)
                     + products * (dimension(task, smallest) + 20.0) * per_feature
                     + 2.0 * dp_time(task, cells / lanes, 0.0);
+                let time = once * copies(self.rows) * copies(self.columns());
                 if best.is_none_or(|(_, least)| time < least) {
                     best = Some((dropped, time));
                 }

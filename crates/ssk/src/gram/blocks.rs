@@ -36,10 +36,10 @@ pub(super) struct Blocks<'a> {
 impl<'a> Blocks<'a> {
     /// Runs of at most `size` strings, prepared when they are needed.
     fn new(job: Job<'_>, strings: &'a [&'a [u32]], size: usize, with_own: bool) -> Self {
-        let fit = match job.room(strings.len()) {
-            room if room >= strings.len() => room,
+        let fit = match job.holds(strings, usize::MAX) {
+            true => strings.len(),
             // A run of rows and one of columns are held together.
-            room => room / 2,
+            false => job.room(strings.len()) / 2,
         };
         let runs = strings.len().div_ceil(size.min(fit).max(1)).max(1);
         Self {
@@ -62,7 +62,7 @@ impl<'a> Blocks<'a> {
 
     /// Prepares the runs once, if they fit in memory together.
     fn kept(mut self, job: Job<'_>) -> Result<Self> {
-        if job.room(self.strings.len()) >= self.strings.len() {
+        if job.holds(self.strings, self.size) {
             let sides = (0..self.len()).map(|run| Ok(self.side(job, run)?.into_owned()));
             self.sides = sides.collect::<Result<_>>()?;
         }
@@ -127,6 +127,12 @@ impl<'a> Job<'a> {
         }
     }
 
+    /// Whether all `strings` may be held in runs of `size`, in each of which equal ones merge.
+    fn holds(self, strings: &[&[u32]], size: usize) -> bool {
+        let fits = |count| self.room(count) >= count;
+        fits(strings.len()) || fits(strings.chunks(size).map(|run| distinct(run).len()).sum())
+    }
+
     /// The size of run for `strings` that meet the other side only once.
     fn passing(self, strings: &[&[u32]]) -> usize {
         let Some(basis) = &self.plan.basis else {
@@ -149,7 +155,7 @@ impl<'a> Job<'a> {
     ) -> Result<()> {
         let columns = match columns {
             None => return self.symmetric(rows, outputs),
-            Some(columns) if rows.len() < columns.len() && self.room(rows.len()) >= rows.len() => {
+            Some(columns) if rows.len() < columns.len() && self.holds(rows, usize::MAX) => {
                 self.blocks(columns, self.passing(columns))
             }
             Some(columns) => self.blocks(columns, usize::MAX).kept(self)?,
@@ -322,4 +328,32 @@ pub(super) fn zeros(task: Task<'_>, (rows, columns): (usize, usize)) -> Result<V
     Ok((0..task.outputs())
         .map(|_| Array2::zeros((rows, columns)))
         .collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use seq_batch::{Corpus, Run};
+
+    use super::*;
+    use crate::Kernel;
+    use crate::gram::slices;
+
+    #[test]
+    fn copies_and_strings_too_short_to_count_take_no_room() {
+        let kernel = Kernel::builder().length(8).algorithm(Algorithm::Features);
+        let kernel = kernel.build().unwrap();
+        let task = Task::value(&kernel, Run::new());
+        let digits = |number: u32, count| (0..count).map(|at| number >> (2 * at) & 3).collect();
+        // Either half would take 2 GiB of features.
+        let copies = (0..4_000).map(|number| digits(228 + number % 10, 12));
+        let short = (0..4_000).map(|number| digits(number, 7));
+        let strings: Vec<Vec<u32>> = copies.chain(short).collect();
+        let strings: Corpus = strings.into_iter().collect();
+        let strings = slices(task, &strings);
+        let plan = Plan::new(task, 4, &strings, None).unwrap();
+        let job = Job::new(task, &plan, 1.0);
+        let blocks = job.blocks(&strings, usize::MAX).kept(job).unwrap();
+        assert_eq!(blocks.sides.len(), 1);
+        assert_eq!(blocks.sides[0].strings.len(), 11);
+    }
 }

@@ -62,10 +62,8 @@ impl Operands {
         task: Task<'_>,
         work: impl FnOnce(Job<'_>, &[&[u32]], Option<&[&[u32]]>) -> Result<R, E>,
     ) -> Result<R, E> {
-        let (rows, columns) = (
-            self.rows.slices(),
-            self.columns.as_ref().map(Corpus::slices),
-        );
+        let rows = slices(task, &self.rows);
+        let columns = self.columns.as_ref().map(|columns| slices(task, columns));
         let plan = Plan::new(task, self.alphabet, &rows, columns.as_deref())?;
         let entries = self.shape().0 as f64 * self.shape().1 as f64;
         work(Job::new(task, &plan, entries), &rows, columns.as_deref())
@@ -107,6 +105,15 @@ impl Operands {
         }
         Ok(outputs)
     }
+}
+
+/// The strings, with the empty one for each that is too short to count, so that those merge.
+fn slices<'a>(task: Task<'_>, strings: &'a Corpus) -> Vec<&'a [u32]> {
+    let counted = |string| match task.is_void([string; 2]) {
+        true => &[],
+        false => string,
+    };
+    strings.iter().map(counted).collect()
 }
 
 impl Kernel {

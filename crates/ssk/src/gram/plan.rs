@@ -54,11 +54,7 @@ impl Plan {
         columns: Option<&[&[u32]]>,
         resident: f64,
     ) -> Result<Self> {
-        let census = |strings| {
-            let mut counted = distinct(strings);
-            counted.retain(|&string| !task.is_void([string; 2]));
-            Census::new(&counted, alphabet)
-        };
+        let census = |strings| Census::new(&distinct(strings), strings.len(), alphabet);
         let (algorithm, basis, time) = Workload {
             task,
             rows: &census(rows),

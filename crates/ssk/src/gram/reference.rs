@@ -6,6 +6,7 @@ use seq_batch::{Alphabet, Corpus, Run, Sequence, Symbol};
 use super::blocks::{Blocks, Job, zeros};
 use super::plan::{Plan, check_work};
 use super::side::Side;
+use super::slices;
 use crate::error::Result;
 use crate::limits::check_strings;
 use crate::task::Task;
@@ -55,7 +56,7 @@ impl Kernel {
 
 impl PreparedSet {
     fn new(task: Task<'_>, corpus: &Corpus, alphabet: usize) -> Result<Self> {
-        let strings = corpus.slices();
+        let strings = slices(task, corpus);
         let plan = Plan::for_reference(task, alphabet, &strings)?;
         check_work(task, &strings[..strings.len().min(1)], Some(&strings))?;
         Ok(Self {
@@ -67,7 +68,7 @@ impl PreparedSet {
 
     fn cross(&self, queries: &Corpus, alphabet: usize, run: Run<'_>) -> Result<Array2<f64>> {
         let (task, side) = (Task::value(&self.kernel, run), &self.side);
-        let queries = queries.slices();
+        let queries = slices(task, queries);
         let strings: Vec<&[u32]> = side.ranks.iter().map(|&rank| &side.strings[rank]).collect();
         let mut outputs = zeros(task, (queries.len(), strings.len()))?;
         check_work(task, &queries, Some(&strings))?;
