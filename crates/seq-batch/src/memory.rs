@@ -57,7 +57,7 @@ impl Run<'_> {
     /// other threads' reservations have ended, this waits for that. `None` means that they do not
     /// fit at all.
     ///
-    /// The holder must not wait for other threads that reserve, so reserve in the innermost job.
+    /// Work that the holder hands to [`map`](Self::map) never waits.
     ///
     /// ```
     /// let run = seq_batch::Run::new();
@@ -80,7 +80,7 @@ impl Run<'_> {
     ) -> Result<Option<Reservation>, Cancelled> {
         loop {
             let mut reserved = reserved();
-            let others = if AWAITED.get() == 0 {
+            let others = if !Awaited::is_marked() {
                 reserved.bytes
             } else {
                 0
@@ -120,6 +120,10 @@ impl Awaited {
     pub(crate) fn new() -> Self {
         AWAITED.set(AWAITED.get() + 1);
         Self(PhantomData)
+    }
+
+    pub(crate) fn is_marked() -> bool {
+        AWAITED.get() > 0
     }
 }
 
@@ -161,9 +165,9 @@ mod tests {
         let job = |threads| {
             let held = run.reserve_if(60, fits)?.expect("it fits alone");
             let others = running.fetch_add(1, SeqCst);
-            // Neither nested work nor a second reservation waits for the first.
-            run.threads(threads).map(0..4, |_| run.check())?;
-            assert!(run.reserve_if(60, fits)?.is_some());
+            // Nested work does not wait for the reservation that it is part of.
+            let nested = |_| run.reserve_if(60, fits).map(|again| again.is_some());
+            assert_eq!(run.threads(threads).map(0..4, nested)?, [true; 4]);
             std::thread::sleep(RETRY);
             running.fetch_sub(1, SeqCst);
             drop(held);

@@ -72,6 +72,12 @@ pub(crate) fn map<T, W, R: Send, E: Send>(
 /// Runs `worker` once for each of the run's threads.
 fn broadcast(run: Run<'_>, worker: &(dyn Fn() + Sync)) {
     let threads = run.thread_count();
+    // A caller that others may be waiting for passes that on to the threads that it waits for.
+    let is_awaited = Awaited::is_marked();
+    let worker = &|| {
+        let _awaited = is_awaited.then(Awaited::new);
+        worker();
+    };
     if rayon::current_thread_index().is_some() {
         let _waiting = rayon::in_place_scope(|scope| {
             (1..threads).for_each(|_| scope.spawn(|_| worker()));
