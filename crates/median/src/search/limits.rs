@@ -40,15 +40,17 @@ pub(super) fn check_memory(bytes: usize) -> Result<(), Error> {
     }
 }
 
-/// Reserves the memory of a scorer and its tables.
 pub(super) fn reserve<P: Searchable>(problem: &Problem<'_, P>) -> Result<Reservation, Error> {
-    let longest = problem.longest();
-    let tables = (longest.saturating_pow(2)).saturating_mul(P::bytes_per_cell(problem));
-    let bytes = P::scorer_bytes(problem) + shares(problem) * tables.min(BLOCK_BYTES);
-    problem
-        .run
-        .reserve(bytes)?
-        .ok_or_else(|| Error::no_memory("the search", bytes))
+    let bytes = search_bytes(problem);
+    let reservation = problem.run.reserve(bytes)?;
+    reservation.ok_or_else(|| Error::no_memory("the search", bytes))
+}
+
+/// The memory of a scorer and its tables.
+pub(super) fn search_bytes<P: Searchable>(problem: &Problem<'_, P>) -> usize {
+    let cells = problem.longest().saturating_pow(2);
+    let tables = cells.saturating_mul(P::bytes_per_cell(problem));
+    P::scorer_bytes(problem) + shares(problem) * tables.min(BLOCK_BYTES)
 }
 
 fn shares<P: Space>(problem: &Problem<'_, P>) -> usize {

@@ -23,7 +23,7 @@ mod windows;
 use ndarray::Array2;
 
 pub(crate) use self::descent::Descent;
-use self::limits::{check_limits, check_memory, reserve};
+use self::limits::{check_limits, check_memory, reserve, search_bytes};
 pub(crate) use self::neighbourhood::{Change, Move, Scored, Scorer};
 pub(crate) use self::searchable::Searchable;
 use crate::grain::TOLERANCE;
@@ -52,7 +52,7 @@ pub(crate) fn median<P: Searchable>(
     {
         return found;
     }
-    check_memory(P::scorer_bytes(problem))?;
+    check_memory(search_bytes(problem))?;
     let count = problem.strings.len();
     if count > MOST_FOR_SET_MEDIAN
         && let Some(sample) = roulette::sample(problem, SAMPLE_SIZE, &mut problem.rng())

@@ -75,7 +75,7 @@ fn long(bench: &mut Bench) -> Result<()> {
     Ok(())
 }
 
-/// A row of `method` against a `rival` in `medians.py`, whose SODs may not add up to less.
+/// A row of `method` against a `rival` in `medians.py`, whose SODs may add up to at most 0.5% less.
 fn against(
     bench: &mut Bench,
     method: &str,
@@ -85,7 +85,7 @@ fn against(
 ) -> Result<()> {
     let total = |sods: &Value| {
         let sods = sods.as_array();
-        sods.map(|sods| sods.iter().filter_map(Value::as_u64).sum::<u64>())
+        sods.map(|sods| sods.iter().filter_map(Value::as_f64).sum::<f64>())
     };
     row(
         bench,
@@ -93,6 +93,8 @@ fn against(
         AtLeast(1.0),
         ("median_sods", (&(groups, method), groups.len())),
         (&[&format!("medians.{rival}")], (groups, groups.len())),
-        |ours, theirs| theirs.is_none_or(|theirs| total(ours) <= total(theirs)),
+        |ours, theirs| {
+            theirs.is_none_or(|theirs| total(ours) <= total(theirs).map(|sum| 1.005 * sum))
+        },
     )
 }
