@@ -20,7 +20,10 @@ const PAIR: [&str; 2] = ["a", "b"];
 
 /// A pair with no more bytes than this is measured too soon for releasing the GIL to pay.
 pub const SHORT_PAIR: usize = 1 << 10;
-const SHORT_UNIT_PAIR: usize = 1 << 13;
+/// Nor does it pay under unit costs, up to this product of the bytes and the edits to look for.
+const BRIEF_UNIT_WORK: f64 = (1 << 26) as f64;
+/// Strings of up to this many bytes are counted in machine words, whatever the instruction set.
+const SCALAR_BYTES: usize = 384;
 
 /// The cost of the cheapest alignment of `a` with `b`, or None if that is more than `cutoff`.
 ///
@@ -50,7 +53,7 @@ pub fn distance<'py>(
         && cutoff >= 0.0
         && let (Ok(a), Ok(b)) = (a.cast_exact::<PyString>(), b.cast_exact::<PyString>())
         && let (Ok(a), Ok(b)) = (a.to_str(), b.to_str())
-        && a.len() + b.len() <= SHORT_UNIT_PAIR
+        && a.len().max(b.len()) <= SCALAR_BYTES
     {
         let found = guard(|| edit_core::distance_within(a, b, cutoff as usize))?;
         return found.map(|found| found.into_bound_py_any(py)).transpose();
@@ -84,6 +87,11 @@ impl FromPyObject<'_, '_> for Cutoff {
 trait Question: Copy + Send {
     type Answer: Send;
 
+    /// The greatest distance that is of interest.
+    fn cutoff(self) -> f64 {
+        f64::INFINITY
+    }
+
     fn put<S: Sequence<Symbol: Symbol>>(
         self,
         aligner: Aligner<'_, S::Symbol>,
@@ -98,6 +106,10 @@ struct Within(f64);
 
 impl Question for Within {
     type Answer = Option<f64>;
+
+    fn cutoff(self) -> f64 {
+        self.0
+    }
 
     #[inline]
     fn put<S: Sequence<Symbol: Symbol>>(
@@ -136,7 +148,11 @@ impl<Q: Question> plain::Job for Plainly<'_, Q> {
     #[inline]
     fn on<S: Sequence<Symbol: Symbol>>(&mut self, pair: &[S], size: usize) -> Self::Output {
         let Self(py, costs, question) = *self;
-        let answer = Control::default().attempt_briefly(size <= SHORT_PAIR, py, move |run| {
+        // A step of a sweep takes 64 rows, however few of them a cutoff leaves.
+        let work = || size as f64 * (size as f64).min(question.cutoff() + 64.0);
+        let is_brief =
+            size <= SHORT_PAIR || (costs == Uniform::default() && work() <= BRIEF_UNIT_WORK);
+        let answer = Control::default().attempt_briefly(is_brief, py, move |run| {
             question.put(Aligner::new(&costs).run(run), &pair[0], &pair[1])
         });
         answer?.map_err(raise)

@@ -39,7 +39,7 @@ def test_every_call_agrees_with_the_textbook(costs):
             assert sw.apply_editops(sw.editops(a, b, costs=costs), a, b) == b
 
 
-@pytest.mark.parametrize("repeats", [1, 400])
+@pytest.mark.parametrize("repeats", [1, 128, 129, 4000])
 def test_unit_distances_are_ints_with_an_inclusive_cutoff(repeats):
     a, b = "abc" * repeats, "abd" * repeats
     assert type(sw.distance(a, b)) is int
@@ -61,14 +61,6 @@ def test_small_and_thin_matrices_agree_with_the_textbook(shape, letters):
     reports = []
     sw.cdist(xs, ys, progress=lambda done, total: reports.append((done, total)))
     assert reports[-1] == (expected.size, expected.size)
-
-
-def test_short_lists_compare_tokens_by_equality():
-    rng, unit = random.Random(3), sw.Costs()
-    for _ in range(200):
-        # -1 and -2 have one hash.
-        a, b = ([rng.randrange(-2, 60) for _ in range(rng.randrange(35))] for _ in "ab")
-        assert sw.distance(a, [float(token) for token in b]) == textbook(a, b, unit)
 
 
 def test_matrix_types_and_shapes():

@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[3]
 MODULES = ["stringwise"] + [m.name for m in pkgutil.walk_packages(sw.__path__, "stringwise.")]
 PYTHON_BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-PAGES = [page for page in PAGES if page.exists() and "```python" in page.read_text("utf-8")]
+PAGES = [page for page in PAGES if "```python" in page.read_text("utf-8")]
 
 
 @pytest.mark.parametrize("name", MODULES)

@@ -19,6 +19,7 @@ LONG = ["".join(RNG.choices("ACGT", k=20_000)) for _ in range(100)]
 HUGE = ["".join(LONG), "".join(reversed(LONG))]
 CALLS = {
     "distance": lambda: sw.distance(*HUGE),
+    "distance with a cutoff": lambda: sw.distance(*HUGE, cutoff=1_500_000),
     "editops": lambda: sw.editops(*HUGE),
     "cdist": lambda: sw.cdist(LONG * 4),
     "cdist on one thread": lambda: sw.cdist(LONG * 4, threads=1),
