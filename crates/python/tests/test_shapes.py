@@ -76,3 +76,7 @@ def test_misuse_of_prototypes():
         shapes.Prototypes().fit(DRAWINGS[:2], [1, np.nan])
     with pytest.raises(ValueError, match="1 labels for 12 drawings"):
         shapes.Prototypes().fit(DRAWINGS, ["a"])
+    fitted = shapes.Prototypes().fit(DRAWINGS[:2], ["a", "b"])
+    for drawings, labels in [([], []), (DRAWINGS[:2], ["a"])]:
+        with pytest.raises(ValueError, match=f"{len(labels)} labels for {len(drawings)} drawings"):
+            fitted.score(drawings, labels)

@@ -254,8 +254,10 @@ class Prototypes:
 
     def score(self, drawings: Iterable[Drawing], labels: Iterable[Hashable]) -> float:
         """The share of `drawings` that get their label."""
-        pairs = zip(self.predict(drawings).tolist(), labels, strict=True)
-        return float(np.mean([found == label for found, label in pairs]))
+        found, given = self.predict(drawings).tolist(), _native.items(labels, "labels")
+        if not found or len(given) != len(found):
+            raise ValueError(f"cannot score {len(given)} labels for {len(found)} drawings")
+        return float(np.mean([a == b for a, b in zip(found, given, strict=True)]))
 
     def to_svg(self) -> str:
         """An SVG document of every prototype."""
