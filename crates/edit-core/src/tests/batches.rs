@@ -153,7 +153,7 @@ fn any_costs() {
 #[test]
 fn small_cutoffs_lose_no_near_pair() {
     let mut random = Random::new(9);
-    for length in [6, 14, 40, 64, 110, 128, 300].repeat(3) {
+    for length in [6, 14, 40, 64, 110, 128, 300, 700].repeat(3) {
         let mut strings: Vec<_> = (0..24)
             .map(|index| random.string(length + index % 3, 20))
             .collect();
@@ -174,12 +174,12 @@ fn small_cutoffs_lose_no_near_pair() {
                 .cutoff(cutoff)
                 .unwrap();
             assert_eq!(targets.pairwise().unwrap(), expected, "{run:?}");
-            let mut rows = vec![0.0; 2 * strings.len()];
-            (aligner
-                .run(run)
-                .distances_into(&strings[..2], &strings, cutoff, &mut rows))
-            .unwrap();
-            assert_eq!(rows, expected.as_slice().unwrap()[..rows.len()], "{run:?}");
+            for few in [1, 2, 5] {
+                let (aligner, mut rows) = (aligner.run(run), vec![0.0; few * strings.len()]);
+                let filled = aligner.distances_into(&strings[..few], &strings, cutoff, &mut rows);
+                assert_eq!(filled, Ok(()));
+                assert_eq!(rows, expected.as_slice().unwrap()[..rows.len()], "{run:?}");
+            }
         }
     }
 }

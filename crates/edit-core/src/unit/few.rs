@@ -65,7 +65,7 @@ where
         for (sources, out) in sources.chunks(64 / lane_bits).zip(rows) {
             pass.measure(sources, targets, out)?;
         }
-    } else if (sources.len() <= 2 && edits <= 8)
+    } else if cutoff_beats_packing(sources.len(), longest_source, edits)
         || (out.len() <= 16 && longest_source.max(longest_target) <= LONGEST)
     {
         for (source, row) in sources.iter().zip(out.chunks_exact_mut(targets.len())) {
@@ -87,6 +87,12 @@ where
     run.add_work(out.len() as u64);
     run.advance(out.len() as u64)?;
     Ok(true)
+}
+
+/// Whether a target is sooner tried against each of so many `sources` than packed. Trying takes time
+/// in proportion to the `edits` within the cutoff, and packing to the length.
+fn cutoff_beats_packing(sources: usize, length: usize, edits: usize) -> bool {
+    edits <= 32 && ((sources <= 2 && sources * edits <= 16) || sources * (edits + 1) <= length / 32)
 }
 
 #[inline]

@@ -30,13 +30,14 @@ where
     B: Sequence<Symbol = A::Symbol> + ?Sized,
 {
     if let (Some(a), Some(b)) = (a.as_text(), b.as_text()) {
-        // Under a small cutoff, checking all of a long text would take longer than measuring it.
+        // Checking all of a long text takes longer than skipping its common ends, or than measuring
+        // it under a small cutoff.
         let longest = a.len().max(b.len());
         let worth_checking = longest <= 64
-            || task
-                .most_edits()
-                .is_none_or(|most| most > TRIED_EDITS.max(longest / BYTES_AN_EDIT))
-                && longest <= 64 * BYTES_AN_EDIT;
+            || task.most_edits().is_none_or(|most| match most {
+                usize::MAX => longest <= 256,
+                _ => most > TRIED_EDITS.max(longest / BYTES_AN_EDIT),
+            }) && longest <= 64 * BYTES_AN_EDIT;
         if worth_checking && a.is_ascii() && b.is_ascii() {
             return task.on(a.as_bytes(), b.as_bytes(), BYTES, run);
         }
