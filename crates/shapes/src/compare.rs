@@ -10,6 +10,8 @@ use crate::{Costs, Drawing, Error, Model, Run, Step};
 const BLOCK: usize = 128;
 /// With many references, blocks shrink to hold about this many fits.
 const MOST_FITS: usize = 1 << 16;
+/// A block is copied for each pose that is tried, so with poses it holds about this many steps.
+const MOST_POSED: usize = 1 << 14;
 /// How many strings are tried as the one that the others are posed against.
 const REFERENCES_TRIED: usize = 8;
 
@@ -63,9 +65,12 @@ impl<'a> Comparer<'a> {
         strings: &[&[Step]],
         summary: impl Fn(usize, &[Fit]) -> R + Sync,
     ) -> Result<Vec<R>, Error> {
-        let size = (MOST_FITS / references.len().max(1))
-            .clamp(1, BLOCK)
-            .next_multiple_of(8);
+        let mut size = MOST_FITS / references.len().max(1);
+        if self.model.has_poses() {
+            let longest = strings.iter().map(|steps| steps.len()).fold(1, usize::max);
+            size = size.min(MOST_POSED / longest);
+        }
+        let size = size.clamp(1, BLOCK).next_multiple_of(8);
         let blocks = self
             .run
             .map(strings.chunks(size).enumerate(), |(number, block)| {

@@ -1,5 +1,7 @@
 //! How drawings become strings, and which differences between them count.
 
+use std::fmt;
+
 use seq_batch::{SimdLevel, fits_in_memory};
 
 use crate::drawing::LARGEST_COORDINATE;
@@ -15,6 +17,10 @@ const SHORTEST_DELTA: f64 = 1e-12;
 const LARGEST_WEIGHT: f64 = 100.0;
 /// About what working on one vector takes, with its copies.
 const BYTES_PER_VECTOR: usize = 128;
+/// What the median search's tables take for each drawing: so much a cell, up to so much,
+const TABLE_BYTES: (usize, usize) = (16, 2 << 20);
+/// for up to this many drawings.
+const MOST_TABLES: usize = 64;
 
 /// How a curve is cut into vectors.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -224,11 +230,27 @@ impl Model {
 pub(crate) fn check_memory(vectors: usize, points: usize) -> Result<(), Error> {
     let bytes =
         (vectors.saturating_mul(BYTES_PER_VECTOR)).saturating_add(points * size_of::<Stop>());
+    check_bytes(format_args!("{vectors} vectors and {points} points"), bytes)
+}
+
+/// Fails if a search for the median of `strings` would, so that no time goes into posing them.
+pub(crate) fn check_search(strings: &[&[Step]]) -> Result<(), Error> {
+    let lengths = strings.iter().map(|steps| steps.len());
+    let (count, longest) = (strings.len(), lengths.clone().max().unwrap_or(0));
+    let table = (TABLE_BYTES.0 * longest * longest).min(TABLE_BYTES.1);
+    let tables = table * count.next_multiple_of(8).min(MOST_TABLES);
+    check_bytes(
+        format_args!("the median of {count} drawings of up to {longest} vectors"),
+        tables + lengths.sum::<usize>() * BYTES_PER_VECTOR,
+    )
+}
+
+fn check_bytes(what: fmt::Arguments<'_>, bytes: usize) -> Result<(), Error> {
     if fits_in_memory(bytes) {
         return Ok(());
     }
     Err(Error::Limit(format!(
-        "{vectors} vectors and {points} points would pass the memory limit, at {} MiB",
+        "{what} would pass the memory limit, at {} MiB",
         bytes >> 20
     )))
 }

@@ -3,7 +3,7 @@
 use median::DynamicMedian;
 
 use crate::compare::{Comparer, posed, slices, sod};
-use crate::model::{Encoded, check_memory};
+use crate::model::{Encoded, check_memory, check_search};
 use crate::path::Frame;
 use crate::pose::Pose;
 use crate::{Drawing, Error, Method, Model, Run, Step};
@@ -90,6 +90,10 @@ impl<'a> Options<'a> {
     ) -> Result<MedianShape, Error> {
         let group = Group::new(self.comparer()?, references(drawings))?;
         let (comparer, strings) = (&group.comparer, slices(&group.encoded));
+        // Of two drawings, the heavier is a median.
+        if self.method == Method::Search && strings.len() > 2 {
+            check_search(&strings)?;
+        }
         let solve = |poses: &[Pose]| {
             let medians = comparer.medians(self.seed).method(self.method);
             let posed = posed(&strings, poses);

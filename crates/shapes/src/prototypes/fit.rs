@@ -10,8 +10,9 @@ use rand::seq::SliceRandom;
 use super::landmarks::Landmarks;
 use super::{Prototype, Prototypes, tune, vote};
 use crate::compare::{Comparer, nearest, posed, slices};
+use crate::model::check_search;
 use crate::options::references;
-use crate::{Drawing, Error, Model, Options, Spacing, Step};
+use crate::{Drawing, Error, Method, Model, Options, Spacing, Step};
 
 /// More vectors than this make classification slower and no better.
 const VECTORS: usize = 32;
@@ -20,6 +21,8 @@ const SAMPLE_PER_PROTOTYPE: usize = 30;
 /// and this many more.
 const SAMPLE_BASE: usize = 30;
 const STARTS: usize = 3;
+/// Over more clusters than this, luck evens out, and one start does about as well.
+const MOST_FOR_STARTS: usize = 20;
 /// How often a cluster's drawings are posed afresh against its median.
 const POSE_ROUNDS: usize = 2;
 const MOST_PROTOTYPES: usize = 20_000;
@@ -29,6 +32,10 @@ const MOST_PROTOTYPES: usize = 20_000;
 pub(super) struct Labelled<'a> {
     pub steps: &'a [Step],
     pub class: usize,
+}
+
+pub(super) fn strings<'a>(drawings: &[Labelled<'a>]) -> Vec<&'a [Step]> {
+    drawings.iter().map(|drawing| drawing.steps).collect()
 }
 
 /// A prototype in the making.
@@ -86,13 +93,14 @@ impl Options<'_> {
                 class,
             }));
             all[start..].shuffle(&mut rng);
-            sample.extend(all[start..].iter().take(sample_size));
+            let sampled = &all[start..][..sample_size.min(members.len())];
+            // Nearly all of a class may fall in one cluster.
+            if self.method == Method::Search && sampled.len() > per_class {
+                check_search(&strings(sampled))?;
+            }
+            sample.extend_from_slice(sampled);
         }
-        let strings: Vec<&[Step]> = sample
-            .iter()
-            .map(|drawing: &Labelled| drawing.steps)
-            .collect();
-        let landmarks = Landmarks::among(&strings, &mut rng);
+        let landmarks = Landmarks::among(&strings(&sample), &mut rng);
         let trusted = vote::trusted(&comparer, &sample, &landmarks)?;
         self.run.advance(1)?;
 
@@ -135,10 +143,10 @@ impl Options<'_> {
         members: &[Labelled<'_>],
         count: usize,
     ) -> Result<Vec<Centre>, Error> {
-        let strings: Vec<&[Step]> = members.iter().map(|member| member.steps).collect();
+        let strings = strings(members);
         let options = comparer.medians(self.seed).method(self.method);
         let plan = KMedians::new(count.min(strings.len()))
-            .starts(STARTS)
+            .starts(if count > MOST_FOR_STARTS { 1 } else { STARTS })
             .rounds(0);
         let aligned = posed(&strings, &comparer.common_poses(&strings, None)?);
         let found = options.modelled_k_medians(&aligned, None, plan)?;

@@ -12,7 +12,7 @@ use edit_core::{Modelled, Operation, Space};
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use super::fit::{Centre, Labelled};
+use super::fit::{Centre, Labelled, strings};
 use super::landmarks::{Description, Landmarks, neighbours};
 use crate::compare::{Comparer, Fit, nearest_among};
 use crate::pose::Pose;
@@ -79,8 +79,9 @@ pub(super) fn pupils<'a>(
             .collect());
     }
     let (drawings, _) = drawings.partial_shuffle(rng, ROUNDS * BATCH_BOUNDS.1);
-    let strings: Vec<&[Step]> = drawings.iter().map(|drawing| drawing.steps).collect();
-    let described = drawings.iter().zip(landmarks.describe(comparer, &strings)?);
+    let described = drawings
+        .iter()
+        .zip(landmarks.describe(comparer, &strings(drawings))?);
     Ok(described
         .map(|(&drawing, description)| pupil(drawing, Some(description.into())))
         .collect())

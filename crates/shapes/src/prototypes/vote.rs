@@ -3,10 +3,10 @@
 //! One median shrugs off a minority of wrong labels, but several would give them a cluster of
 //! their own.
 
-use super::fit::Labelled;
+use super::fit::{Labelled, strings};
 use super::landmarks::{Landmarks, neighbours};
+use crate::Error;
 use crate::compare::Comparer;
-use crate::{Error, Step};
 
 /// How many drawings vote on a label, the drawing itself among them.
 const VOTERS: usize = 13;
@@ -22,8 +22,7 @@ pub(super) fn trusted<'a>(
     if sample.len() <= VOTERS {
         return Ok(sample.to_vec());
     }
-    let strings: Vec<&[Step]> = sample.iter().map(|drawing| drawing.steps).collect();
-    let described = landmarks.describe(comparer, &strings)?;
+    let described = landmarks.describe(comparer, &strings(sample))?;
     // Of equally near drawings, those of its own class vote.
     let rank =
         |drawing: usize, voter: usize| Some((sample[voter].class != sample[drawing].class).into());

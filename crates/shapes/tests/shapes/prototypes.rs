@@ -138,6 +138,23 @@ mod stored {
         assert_eq!((found[1].label, found[1].distance), ("down", 0.0));
     }
 
+    /// A change in how drawings are cut or posed would change what stored prototypes mean.
+    #[test]
+    fn version_1_keeps_its_distances() {
+        let hook = [curve(&[[0.0, 0.0], [9.0, 1.0], [7.0, 6.0], [4.0, 3.0]])];
+        for (option, expected) in [("", 3.3173), ("closed", 3.56975), ("any_rotation", 3.39335)] {
+            let file = VERSION_1
+                .replace(r#""vectors": 1"#, r#""vectors": 5"#)
+                .replace(
+                    &format!(r#""{option}": false"#),
+                    &format!(r#""{option}": true"#),
+                );
+            let stored = Prototypes::from_json(&file).unwrap();
+            let found = stored.classify(&hook, Run::new()).unwrap()[0].distance;
+            assert!((found - expected).abs() < 1e-5, "{option}: {found}");
+        }
+    }
+
     #[test]
     fn faults_are_named() {
         for (from, to, message) in [
