@@ -1,11 +1,12 @@
 //! Telling a file's format, and choosing its reader.
 
+use std::io::{Write, stderr};
 use std::path::Path;
 
 use anyhow::Result;
 use clap::ValueEnum;
 
-use super::header::{Header, first_lines};
+use super::header::{Header, first_lines, fold};
 use super::record::{Fields, Reader, Records};
 use super::sequences::{Fasta, Fastq};
 use super::source::Bytes;
@@ -112,6 +113,14 @@ pub(super) fn records(
         return Err(lines.file_error(format!(
             "no column is called {name:?}: this format has no columns"
         )));
+    }
+    let first = first_lines(lines.preview()).next().unwrap_or_default();
+    if format.is_none() && fold(first) == options.string_column() {
+        let warning = lines.error_at(
+            1,
+            "this is read as a string; give --input-format tsv if it is a header, or --input-format text",
+        );
+        let _ = writeln!(stderr(), "warning: {warning}");
     }
     let reader: Box<dyn Reader> = match format {
         // One or two equals signs may well be a string.

@@ -252,12 +252,14 @@ impl Table {
         }
         let width = self.header.width();
         let starts_like_a_row = self.pieces_of_line() >= width;
+        let mut holds_a_row = false;
         while split == Split::Open {
             let ending = self.lines.ending();
             if !self.lines.advance()? {
                 break;
             }
             check_cells(&self.lines, dialect.separator, self.cells.len())?;
+            holds_a_row |= self.pieces_of_line() == width;
             split = self.cells.resume(ending, self.lines.whole_line(), dialect);
             self.lines.check_length(self.cells.bytes())?;
         }
@@ -267,11 +269,10 @@ impl Table {
             ));
         }
         // Programs that quote line breaks also write every cell of a row.
-        let in_doubt =
-            starts_like_a_row && self.pieces_of_line() == width || self.cells.len() < width;
+        let in_doubt = starts_like_a_row && holds_a_row || self.cells.len() < width;
         if in_doubt && !self.quotes_given {
             return Err(self.error(format!(
-                "a quoted cell runs on to line {}, but that line could be a row of its own; give --quotes csv if it is one cell, or --quotes text",
+                "a quoted cell runs on to line {}, but its lines could be rows of their own; give --quotes csv if it is one cell, or --quotes text",
                 self.lines.number()
             )));
         }
@@ -296,7 +297,7 @@ impl Table {
     fn check_width(&self) -> Result<()> {
         let (found, width) = (self.cells.len(), self.header.width());
         let advice = if found > width && !self.cells().skip(width).all(is_blank) {
-            "a cell that holds the separator needs quotes, and in TSV --quotes csv"
+            "every column needs a name, row names too, and a cell that holds the separator needs quotes, and in TSV --quotes csv"
         } else if found < width && self.lines.ending().is_empty() {
             "the file looks truncated"
         } else {

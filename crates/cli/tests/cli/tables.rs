@@ -3,7 +3,7 @@
 use stringwise_cli::input::{Quotes, ReadOptions};
 
 use crate::reading::{groups, groups_with, refused, utf16};
-use crate::support::{Folder, column};
+use crate::support::{Folder, column, stdout};
 
 fn quotes(rule: Quotes) -> ReadOptions {
     let mut options = ReadOptions::default();
@@ -52,6 +52,11 @@ fn a_stray_quote_never_swallows_rows() {
         "line 2: a quote opens",
     );
 
+    refused(
+        "t.csv",
+        "id,string,note\n1,ab,\"x\n2,cd,y\n3,ef\"\n",
+        "runs on to line 4",
+    );
     for ragged in [
         "group,string\n1,\"a, b\n1,c\n1,5\"\n",
         "group,string,note\n1,\"a\n1,c\n1,5\"\n",
@@ -174,5 +179,22 @@ fn a_row_that_holds_the_word_string_is_no_header() {
     refused("t.csv", "word\nrope\ncord\nstring\ntwine\n", "--column");
     for title in ["Words\n2nd try\n", "Words\n2nd try\nby me\n\n"] {
         assert_eq!(groups("t.csv", format!("{title}string\na\n")), ["t: a"]);
+    }
+}
+
+#[test]
+fn a_lone_header_in_plain_text_brings_a_warning() {
+    let folder = Folder::with("t.txt", "String\nNA\n");
+    for (option, count, warns) in [
+        ("", "2", true),
+        ("--input-format text", "2", false),
+        ("--input-format tsv", "1", false),
+    ] {
+        let output = folder
+            .command(&format!("median t.txt {option}"))
+            .output()
+            .unwrap();
+        assert_eq!(output.stderr.starts_with(b"warning: t.txt, line 1"), warns);
+        assert_eq!(column(&stdout(output), "count"), [count]);
     }
 }
