@@ -5,10 +5,14 @@ use std::iter::repeat_n;
 use anyhow::{Result, ensure};
 use ndarray::ArrayView2;
 
+use crate::memory;
+
 /// A larger matrix is averaged down to this many cells a side.
 const MOST_CELLS: usize = 2048;
 /// A smaller one has its cells enlarged towards this many pixels a side.
 const LEAST_PIXELS: usize = 512;
+/// A cell's mean, its pixel, and that pixel in the file.
+const BYTES_PER_CELL: u64 = 10;
 /// Evenly spaced colours, each darker than the last, so that the scale also reads in grey.
 const COLOURS: [[f64; 3]; 5] = [
     [255.0, 253.0, 225.0],
@@ -34,13 +38,15 @@ fn bin(index: usize, count: usize) -> usize {
 }
 
 impl HeatMap {
-    pub(super) fn new(rows: usize, columns: usize) -> Self {
-        Self {
+    pub(super) fn new(rows: usize, columns: usize) -> Result<Self> {
+        let cells = rows.min(MOST_CELLS) * columns.min(MOST_CELLS);
+        memory::check("the picture", cells as u64 * BYTES_PER_CELL)?;
+        Ok(Self {
             rows,
             column_bins: (0..columns).map(|index| bin(index, columns)).collect(),
             sums: vec![(0.0, 0.0); columns.min(MOST_CELLS)],
-            means: Vec::new(),
-        }
+            means: Vec::with_capacity(cells),
+        })
     }
 
     pub(super) fn add(&mut self, first_row: usize, block: ArrayView2<f64>) {

@@ -106,7 +106,7 @@ impl MatrixWriter {
             (Some(MatrixFormat::Table), _) | (None, true) => {
                 Body::Table(AlignedTable::new(axes.header()))
             }
-            (Some(MatrixFormat::Png), _) => Body::Png(HeatMap::new(rows, columns)),
+            (Some(MatrixFormat::Png), _) => Body::Png(HeatMap::new(rows, columns)?),
             (Some(MatrixFormat::Npy), _) => {
                 sink.reserve(values.saturating_mul(8))?;
                 sink.write_all(&npy_header(rows, columns))?;

@@ -74,6 +74,26 @@ fn many_vectors() {
 }
 
 #[test]
+fn a_search_is_refused_before_the_drawings_are_posed() {
+    let folder = Folder::with("in.ndjson", format!("{TICK}\n").repeat(100));
+    for command in ["median", "prototypes"] {
+        let script =
+            format!("ulimit -v 150000; \"$0\" shapes {command} in.ndjson --closed --vectors 1000");
+        let (_, message) = shell(&folder, &script);
+        assert!(message.contains("the median of 100 drawings"), "{message}");
+    }
+}
+
+#[test]
+fn long_drawings_are_posed_a_few_at_a_time() {
+    let folder = Folder::with("in.ndjson", format!("{TICK}\n").repeat(128));
+    let script = "head -1 in.ndjson | \"$0\" shapes prototypes - --plain --vectors 1000 \
+        --any-rotation --any-direction -o p.json && ulimit -v 55000 && \
+        \"$0\" shapes classify p.json in.ndjson --quiet";
+    assert_eq!(shell(&folder, script), (Some(0), String::new()));
+}
+
+#[test]
 fn endless_drawings() {
     for input in [format!("yes '{TICK}'"), "(echo x,y; yes 1,2)".into()] {
         check_refused(&Folder::new(), &format!("{input} | \"$0\" shapes median -"));
@@ -86,6 +106,12 @@ fn drawings_that_leave_no_room_for_the_program() {
     let line = format!("{{\"drawing\": [[{points:?}, {points:?}]]}}\n");
     let folder = Folder::with("in.ndjson", line.repeat(11_000));
     check_refused(&folder, "\"$0\" shapes median in.ndjson --vectors 8");
+}
+
+#[test]
+fn a_large_heat_map() {
+    let folder = Folder::with("in.txt", "word\n".repeat(3_000));
+    check_refused(&folder, "ulimit -v 45000; \"$0\" kernel in.txt -o out.png");
 }
 
 #[test]
