@@ -10,8 +10,8 @@ use crate::limits::{make_room, make_room_for, size};
 use crate::unit::{self, Edits, Letter, Priced, Tariff, Task, few, strip_ends};
 use crate::weighted::{antidiagonals, small};
 use crate::{
-    Cell, CostModel, Error, Modelled, Numbered, Run, Script, Sequence, Space, Symbol, Uniform,
-    table,
+    Aligner, Cell, CostModel, Error, Modelled, Numbered, Run, Script, Sequence, Space, Symbol,
+    Uniform, table,
 };
 
 /// Marks an [`Aligner`](crate::Aligner) whose symbols are `Eq + Hash`, and so can be numbered.
@@ -133,10 +133,20 @@ impl<T: Symbol> Kind<T> for Discrete {
         out: &mut [D],
         run: Run<'_>,
     ) -> Result<bool, Error> {
-        match costs.uniform().and_then(Tariff::of) {
-            Some(tariff) => few::rectangle(tariff, sources, targets, cutoff, out, run),
-            None => Ok(false),
+        let Some((uniform, tariff)) = costs
+            .uniform()
+            .and_then(|own| Some((own, Tariff::of(own)?)))
+        else {
+            return Ok(false);
+        };
+        if few::rectangle(tariff, sources, targets, cutoff, out, run)? {
+            return Ok(true);
         }
+        let is_wide = (1..=targets.len() / 2).contains(&sources.len());
+        if !(is_wide && few::are_costly_to_pack(targets)) {
+            return Ok(false);
+        }
+        by_columns(uniform, sources, targets, cutoff, out, run).map(|()| true)
     }
 
     fn pack<'a, S: Sequence<Symbol = T>>(
@@ -340,4 +350,38 @@ impl<T: Clone + PartialEq + Send + Sync> Kind<T> for Opaque {
 fn on_slices<S: Sequence, R>(strings: &[S], task: impl FnOnce(&[&[S::Symbol]]) -> R) -> R {
     let symbols: Vec<_> = strings.iter().map(Sequence::symbols).collect();
     task(&symbols.iter().map(AsRef::as_ref).collect::<Vec<_>>())
+}
+
+/// Packs the sources in place of the targets, and measures the other way round.
+fn by_columns<A, B, D>(
+    costs: Uniform,
+    sources: &[A],
+    targets: &[B],
+    cutoff: f64,
+    out: &mut [D],
+    run: Run<'_>,
+) -> Result<(), Error>
+where
+    A: Sequence<Symbol: Symbol>,
+    B: Sequence<Symbol = A::Symbol>,
+    D: Cell,
+{
+    const CELLS: usize = 1 << 18;
+    let reversed = costs.reversed();
+    let packed = Aligner::new(&reversed).run(run).prepare(sources)?;
+    let packed = packed.cutoff(cutoff)?;
+    let (width, mut cells) = (CELLS.div_ceil(sources.len()), Vec::new());
+    for (first, piece) in (0..).step_by(width).zip(targets.chunks(width)) {
+        cells.resize(piece.len() * sources.len(), D::default());
+        packed.distances_into(piece, &mut cells)?;
+        for (source, row) in out.chunks_exact_mut(targets.len()).enumerate() {
+            for (cell, column) in row[first..]
+                .iter_mut()
+                .zip(cells.chunks_exact(sources.len()))
+            {
+                *cell = column[source];
+            }
+        }
+    }
+    Ok(())
 }

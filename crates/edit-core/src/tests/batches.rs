@@ -151,6 +151,34 @@ fn any_costs() {
 }
 
 #[test]
+fn a_few_long_strings_against_many_over_a_large_alphabet() {
+    let mut random = Random::new(12);
+    for (length, few) in [(70, 1), (70, 2), (300, 3), (300, 12), (700, 1), (700, 9)] {
+        let strings = group(&mut random, 100, length, 3_000);
+        let spell = |ids: &Vec<u32>| {
+            ids.iter()
+                .filter_map(|id| char::from_u32(0x4e00 + id))
+                .collect()
+        };
+        let texts: Vec<String> = strings.iter().map(spell).collect();
+        let gaps = random.gap_costs();
+        let aligner = random.pick(&[Aligner::default(), Aligner::new(&gaps)]);
+        for cutoff in [10.0, 100.0, f64::INFINITY] {
+            let within = |a, b| aligner.distance_within(a, b, cutoff).unwrap();
+            let pairs = (0..few * texts.len()).map(|at| within(&texts[at / 100], &texts[at % 100]));
+            let expected = Vec::from_iter(pairs.map(|found| found.unwrap_or(f64::INFINITY)));
+            let mut rows = vec![0.0; expected.len()];
+            let filled = aligner.distances_into(&texts[..few], &texts, cutoff, &mut rows);
+            assert_eq!(
+                (filled, rows),
+                (Ok(()), expected),
+                "{length} {few} {cutoff}"
+            );
+        }
+    }
+}
+
+#[test]
 fn small_cutoffs_lose_no_near_pair() {
     let mut random = Random::new(9);
     for length in [6, 14, 40, 64, 110, 128, 300, 700].repeat(3) {

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use fearless_simd::{Bytes, Select, Simd, SimdBase, dispatch};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::myers::{Deltas, Horizontal, step};
 use super::short::{LONGEST, Table, WIDE};
@@ -26,6 +26,12 @@ const COLUMNS: usize = 1024;
 /// Reading this many targets, over all passes, takes as long as preparing to pack any.
 const FEW_READS: usize = 200;
 
+/// Counting the characters in more bytes than this takes longer than trying their beginning.
+const MOST_COUNTED: usize = 1 << 13;
+
+/// Past this many edits, a cutoff ends no pair early enough to beat packing.
+const MOST_TRIED_EDITS: usize = 32;
+
 /// Writes the distance from each source to each target, unless packing them is the quicker way.
 /// Returns whether it did.
 pub(crate) fn rectangle<A, B, D>(
@@ -41,15 +47,17 @@ where
     B: Sequence<Symbol = A::Symbol>,
     D: Cell,
 {
-    if out.is_empty() || (sources.len() > 8 && out.len() > 4 * FEW_READS) {
+    let edits = tariff.edits_within(cutoff);
+    let is_large = sources.len() > 8 && out.len() > 4 * FEW_READS;
+    if out.is_empty() || (is_large && (edits > MOST_TRIED_EDITS || sources.len() > 64)) {
         return Ok(false);
     }
     let longest_source = sources.iter().map(length).max().unwrap_or(0);
     let longest_target = targets.iter().map(size).max().unwrap_or(0);
     let lane_bits = longest_source.next_power_of_two().max(16);
     let passes = (sources.len() * lane_bits).div_ceil(64);
-    let edits = tariff.edits_within(cutoff);
-    if lane_bits <= 64
+    if !is_large
+        && lane_bits <= 64
         && longest_target <= COLUMNS
         && (passes <= 2 || passes * targets.len() <= FEW_READS)
     {
@@ -67,19 +75,16 @@ where
         }
     } else if cutoff_beats_packing(sources.len(), longest_source, edits)
         || (out.len() <= 16 && longest_source.max(longest_target) <= LONGEST)
+        || (sources.len() == 1 && are_costly_to_pack(targets))
     {
+        let work = (out.len() * longest_source.min(edits.saturating_mul(8))) as f64;
+        let run = run.for_work(work);
+        let share = targets.len().div_ceil(4 * run.thread_count());
         for (source, row) in sources.iter().zip(out.chunks_exact_mut(targets.len())) {
-            let own = length(source);
-            for (target, cell) in targets.iter().zip(row) {
-                if size(target) > COLUMNS {
-                    run.check()?;
-                } else if length(target).abs_diff(own) > edits {
-                    *cell = D::from_distance(f64::INFINITY);
-                    continue;
-                }
-                let found = on_sequences(Priced(tariff, cutoff), source, target, run)?;
-                *cell = D::from_distance(found.unwrap_or(f64::INFINITY));
-            }
+            let shares = targets.chunks(share).zip(row.chunks_mut(share));
+            run.map(shares, |(targets, row)| {
+                by_pairs(Priced(tariff, cutoff), source, targets, row, run)
+            })?;
         }
     } else {
         return Ok(false);
@@ -89,10 +94,55 @@ where
     Ok(true)
 }
 
-/// Whether a target is sooner tried against each of so many `sources` than packed. Trying takes time
-/// in proportion to the `edits` within the cutoff, and packing to the length.
+/// Writes the distance from `source` to each target, with the kernels for one pair.
+fn by_pairs<A, B, D>(
+    Priced(tariff, cutoff): Priced,
+    source: &A,
+    targets: &[B],
+    row: &mut [D],
+    run: Run<'_>,
+) -> Result<(), Error>
+where
+    A: Sequence<Symbol: Symbol>,
+    B: Sequence<Symbol = A::Symbol>,
+    D: Cell,
+{
+    let (own, edits) = (length(source), tariff.edits_within(cutoff));
+    for (target, cell) in targets.iter().zip(row) {
+        if size(target) <= MOST_COUNTED && length(target).abs_diff(own) > edits {
+            *cell = D::from_distance(f64::INFINITY);
+            continue;
+        }
+        run.check()?;
+        let found = on_sequences(Priced(tariff, cutoff), source, target, run)?;
+        *cell = D::from_distance(found.unwrap_or(f64::INFINITY));
+    }
+    Ok(())
+}
+
+/// Whether a target is sooner tried against each of so many `sources` than packed. Trying takes time in
+/// proportion to the `edits` within the cutoff, and packing to the `length`.
 fn cutoff_beats_packing(sources: usize, length: usize, edits: usize) -> bool {
-    edits <= 32 && ((sources <= 2 && sources * edits <= 16) || sources * (edits + 1) <= length / 32)
+    edits <= MOST_TRIED_EDITS
+        && ((sources <= 2 && sources * edits <= 16) || sources * (edits + 8) <= length / 3)
+}
+
+/// Whether the masks of these strings would take longer to clear than to use a few times, as they
+/// do for long strings over a large alphabet. It judges by the first of them.
+pub(crate) fn are_costly_to_pack<S: Sequence<Symbol: Symbol>>(strings: &[S]) -> bool {
+    const SAMPLE: usize = 512;
+    let (mut seen, mut read) = (FxHashSet::default(), 0);
+    for string in strings.iter().take(SAMPLE / 32) {
+        if bytes(string).is_none() && !string.as_text().is_some_and(str::is_ascii) {
+            string.for_each_symbol(|symbol| {
+                if read < SAMPLE {
+                    seen.insert(symbol.clone());
+                    read += 1;
+                }
+            });
+        }
+    }
+    read == SAMPLE && seen.len() > SAMPLE / 3
 }
 
 #[inline]

@@ -160,6 +160,7 @@ fn thin(bench: &mut Bench) -> Result<()> {
     let names = generator.strings(&chinese(), 8, 20_000);
     let line = |index: usize| generator.string(ENGLISH, 50 + index * 37 % 100);
     let lines: Vec<_> = (0..5_000).map(line).collect();
+    let paragraphs = generator.strings(&chinese(), 300, 500);
     #[rustfmt::skip]
     let rows = [
         ("one word to 100,000", RECTANGLE, [&words[..1], &words]),
@@ -168,6 +169,8 @@ fn thin(bench: &mut Bench) -> Result<()> {
         ("one name of 8 Chinese characters to 20,000", RECTANGLE, [&names[..1], &names]),
         ("one line of about 100 letters to 5,000", RECTANGLE, [&lines[1..2], &lines]),
         ("the same with a cutoff", NEAR, [&lines[1..2], &lines]),
+        ("4 paragraphs of 300 Chinese characters to 500", RECTANGLE, [&paragraphs[..4], &paragraphs]),
+        ("the same with a cutoff", NEAR, [&paragraphs[..4], &paragraphs]),
     ];
     for (work, functions, sides) in rows {
         same(bench, &format!("`cdist`, {work}"), functions, &sides, 1)?;
