@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::myers::{Deltas, Horizontal, step};
 use super::short::{LONGEST, Table, WIDE};
-use super::spelling::bytes;
+use super::spelling::{TRIED_EDITS, bytes};
 use super::sweep::{Bits, rise};
 use super::{BYTES, Priced, Tariff, on_sequences};
 use crate::grid::within;
@@ -26,11 +26,8 @@ const COLUMNS: usize = 1024;
 /// Reading this many targets, over all passes, takes as long as preparing to pack any.
 const FEW_READS: usize = 200;
 
-/// Counting the characters in more bytes than this takes longer than trying their beginning.
-const MOST_COUNTED: usize = 1 << 13;
-
 /// Past this many edits, a cutoff ends no pair early enough to beat packing.
-const MOST_TRIED_EDITS: usize = 32;
+const MOST_EDITS_BY_PAIRS: usize = 32;
 
 /// Writes the distance from each source to each target, unless packing them is the quicker way.
 /// Returns whether it did.
@@ -49,7 +46,7 @@ where
 {
     let edits = tariff.edits_within(cutoff);
     let is_large = sources.len() > 8 && out.len() > 4 * FEW_READS;
-    if out.is_empty() || (is_large && (edits > MOST_TRIED_EDITS || sources.len() > 64)) {
+    if out.is_empty() || (is_large && (edits > MOST_EDITS_BY_PAIRS || sources.len() > 64)) {
         return Ok(false);
     }
     let longest_source = sources.iter().map(length).max().unwrap_or(0);
@@ -108,8 +105,10 @@ where
     D: Cell,
 {
     let (own, edits) = (length(source), tariff.edits_within(cutoff));
+    // Counting the characters in more bytes than this takes longer than trying their beginning.
+    let most_counted = if edits <= TRIED_EDITS { 256 } else { 1 << 13 };
     for (target, cell) in targets.iter().zip(row) {
-        if size(target) <= MOST_COUNTED && length(target).abs_diff(own) > edits {
+        if size(target) <= most_counted && length(target).abs_diff(own) > edits {
             *cell = D::from_distance(f64::INFINITY);
             continue;
         }
@@ -123,7 +122,7 @@ where
 /// Whether a target is sooner tried against each of so many `sources` than packed. Trying takes time in
 /// proportion to the `edits` within the cutoff, and packing to the `length`.
 fn cutoff_beats_packing(sources: usize, length: usize, edits: usize) -> bool {
-    edits <= MOST_TRIED_EDITS
+    edits <= MOST_EDITS_BY_PAIRS
         && ((sources <= 2 && sources * edits <= 16) || sources * (edits + 8) <= length / 3)
 }
 

@@ -15,7 +15,7 @@ use crate::{Error, Run, Sequence, Symbol};
 const BYTES_AN_EDIT: usize = 1 << 14;
 
 /// Up to this many edits are found by trying each in turn.
-const TRIED_EDITS: usize = 3;
+pub(super) const TRIED_EDITS: usize = 3;
 
 /// Runs `task` on strings of any symbols, which are numbered only if they must be.
 #[inline]

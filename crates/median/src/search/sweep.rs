@@ -23,7 +23,7 @@ const SHORT: usize = 256;
 /// The most threads that one group can use.
 pub(super) const MOST_SHARES: usize = 8;
 /// Past this many bytes of forward columns, computing them twice is quicker than keeping them.
-const CACHED_BYTES: usize = 1 << 20;
+const CACHED_BYTES: usize = 2 << 20;
 /// The most bytes of forward columns that are kept at once.
 pub(super) const BLOCK_BYTES: usize = if cfg!(test) { 1 << 14 } else { 1 << 24 };
 /// A block has at least this many columns, however tall they are.
