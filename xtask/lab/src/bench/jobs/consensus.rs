@@ -77,12 +77,10 @@ fn cnr(bench: &mut Bench, length: Option<usize>, reads: usize, target: f64) -> R
             None,
         );
     }
-    if reads == ALL {
-        let ours = Timer::new(|| options.consensuses(&groups)).per(groups.len());
-        let work = format!("{work}, a group, learning included");
-        bench.speed(&work, AtLeast(2.0), ours, [theirs.per(groups.len())])?;
-    }
-    Ok(())
+    let ours = Timer::new(|| options.consensuses(&groups)).per(groups.len());
+    let work = format!("{work}, a group, learning included");
+    let ratio = if reads == ALL { 2.0 } else { 1.0 };
+    bench.speed(&work, AtLeast(ratio), ours, [theirs.per(groups.len())])
 }
 
 fn lambda(bench: &mut Bench) -> Result<()> {
