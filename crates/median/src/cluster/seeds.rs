@@ -18,8 +18,8 @@ const NEARLY: f64 = 0.7;
 /// The first medians, and the nearest of them to each string.
 type Seeds<T> = (Vec<Vec<T>>, Vec<Nearest>);
 
-/// Up to `k` strings far apart, which must be fewer than all, by greedy k-means++: each is the best of a few that are drawn
-/// by weight times squared distance from those before.
+/// Up to `k` strings far apart, by greedy k-means++: each is the best of a few that are drawn
+/// by weight times squared distance from those before. There must be more than `k` strings.
 ///
 /// Once most clusters have a seed, draws rarely hit the rest. So the farthest string that has not
 /// been tried competes too, and loses if it is only an outlier.

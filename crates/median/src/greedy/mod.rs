@@ -91,12 +91,9 @@ fn grow<C: Cell>(
             let weight = problem.weights[row.string];
             sod += weight * row.last;
             floor += weight * row.least;
-            let surplus = string
-                .len()
-                .saturating_sub(problem.strings[row.string].len());
-            let lack = problem.strings[row.string]
-                .len()
-                .saturating_sub(string.len());
+            let length = problem.strings[row.string].len();
+            let surplus = string.len().saturating_sub(length);
+            let lack = length.saturating_sub(string.len());
             by_length +=
                 weight * (surplus as f64 * cheapest_delete + lack as f64 * cheapest_insert);
             ballot.cast(weight, &row.near);
