@@ -26,6 +26,20 @@ pub trait Sequence: Sync {
     fn as_text(&self) -> Option<&str> {
         None
     }
+
+    /// The number of symbols, found without allocating.
+    #[inline]
+    fn length(&self) -> usize {
+        match self.as_text() {
+            Some(text) if text.is_ascii() => text.len(),
+            Some(text) => text.chars().count(),
+            None => {
+                let mut count = 0;
+                self.for_each_symbol(|_| count += 1);
+                count
+            }
+        }
+    }
 }
 
 impl Sequence for str {

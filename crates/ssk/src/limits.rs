@@ -96,13 +96,7 @@ pub(crate) fn check_result(what: &str, numbers: f64, advice: &str) -> Result<()>
 
 /// Checks that these strings can be numbered or copied, merged and sorted, and their norms kept.
 pub(crate) fn check_strings<S: Sequence>(task: Task<'_>, strings: &[S]) -> Result<()> {
-    let mut symbols = 0usize;
-    for string in strings {
-        match string.as_text() {
-            Some(text) => symbols += text.chars().count(),
-            None => string.for_each_symbol(|_| symbols += 1),
-        }
-    }
+    let symbols: usize = strings.iter().map(S::length).sum();
     let bytes = 8 * symbols + (80 + 56 * task.outputs()) * strings.len();
     check_bytes(
         "the strings",

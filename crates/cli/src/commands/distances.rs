@@ -113,10 +113,7 @@ fn block_height(width: usize) -> usize {
 fn is_worth_holding(strings: &[impl Sequence]) -> bool {
     let cells = strings.len().saturating_mul(strings.len());
     let bytes = (cells as u64).saturating_mul(8);
-    let mut symbols = 0;
-    strings
-        .iter()
-        .for_each(|string| string.for_each_symbol(|_| symbols += 1));
+    let symbols: usize = strings.iter().map(|string| string.length()).sum();
     symbols >= LONG_STRING * strings.len()
         && cells <= edit_core::limits::MATRIX_CELLS
         && memory::share(bytes) == bytes

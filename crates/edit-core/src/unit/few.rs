@@ -49,7 +49,7 @@ where
     if out.is_empty() || (is_large && (edits > MOST_EDITS_BY_PAIRS || sources.len() > 64)) {
         return Ok(false);
     }
-    let longest_source = sources.iter().map(length).max().unwrap_or(0);
+    let longest_source = sources.iter().map(A::length).max().unwrap_or(0);
     let longest_target = targets.iter().map(size).max().unwrap_or(0);
     let lane_bits = longest_source.next_power_of_two().max(16);
     let passes = (sources.len() * lane_bits).div_ceil(64);
@@ -104,11 +104,11 @@ where
     B: Sequence<Symbol = A::Symbol>,
     D: Cell,
 {
-    let (own, edits) = (length(source), tariff.edits_within(cutoff));
+    let (own, edits) = (source.length(), tariff.edits_within(cutoff));
     // Counting the characters in more bytes than this takes longer than trying their beginning.
     let most_counted = if edits <= TRIED_EDITS { 256 } else { 1 << 13 };
     for (target, cell) in targets.iter().zip(row) {
-        if size(target) <= most_counted && length(target).abs_diff(own) > edits {
+        if size(target) <= most_counted && target.length().abs_diff(own) > edits {
             *cell = D::from_distance(f64::INFINITY);
             continue;
         }
@@ -142,14 +142,6 @@ pub(crate) fn are_costly_to_pack<S: Sequence<Symbol: Symbol>>(strings: &[S]) -> 
         }
     }
     read == SAMPLE && seen.len() > SAMPLE / 3
-}
-
-#[inline]
-fn length<S: Sequence>(string: &S) -> usize {
-    match string.as_text() {
-        Some(text) if !text.is_ascii() => text.chars().count(),
-        _ => size(string),
-    }
 }
 
 #[inline]
@@ -187,7 +179,7 @@ impl Pass<'_> {
         D: Cell,
     {
         self.lengths.clear();
-        self.lengths.extend(sources.iter().map(length));
+        self.lengths.extend(sources.iter().map(A::length));
         let sources_at = (0..).step_by(self.lane_bits).zip(sources);
         if sources.iter().all(has_letters) && targets.iter().all(has_letters) {
             let (mut table, mut narrow) = (Table::<u64, 1, WIDE>::new(), [0; BYTES]);
@@ -233,7 +225,7 @@ impl Pass<'_> {
         for (index, target) in targets.iter().enumerate() {
             if near
                 .as_ref()
-                .is_none_or(|near| near.contains(&length(target)))
+                .is_none_or(|near| near.contains(&target.length()))
             {
                 let mut lane = Lane {
                     columns: &mut self.columns,

@@ -204,7 +204,7 @@ impl<'a, T: Symbol + Ord> Options<'a, T> {
             )));
         }
         // A result is about as long as any of its group's strings.
-        let guess = |group: &Group<'g, S>| group.strings.first().map_or(0, symbols);
+        let guess = |group: &Group<'g, S>| group.strings.first().map_or(0, S::length);
         let output = self
             .length
             .map_or_else(|| groups.iter().map(guess).sum(), |_| output);
@@ -309,13 +309,7 @@ impl<'a, T: Symbol + Ord> Options<'a, T> {
 
 /// The number of symbols in a group.
 fn size<S: Sequence>(group: &Group<'_, S>) -> usize {
-    group.strings.iter().map(symbols).sum()
-}
-
-fn symbols<S: Sequence>(string: &S) -> usize {
-    let mut count = 0;
-    string.for_each_symbol(|_| count += 1);
-    count
+    group.strings.iter().map(S::length).sum()
 }
 
 /// A group, numbered and aligned to its median.
