@@ -41,6 +41,47 @@ pub fn share(wanted: u64) -> u64 {
     wanted.min(available() / 4)
 }
 
+/// Fits the command to `ulimit -v`, or fails if that is too small for any work to be sure of room.
+/// Call it before any input is read or any thread is started, since it may start the command again.
+///
+/// glibc reserves 64 MiB of addresses for each thread's allocator arena. Under a tight cap a thread
+/// gets them only by chance, and then takes what the work was promised; until then it spends a page
+/// on every allocation. Safe code can bound the arenas only in the environment at the start.
+pub fn fit_to_cap() -> anyhow::Result<()> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::process::{Resource, getrlimit};
+        use std::env;
+        use std::os::unix::process::CommandExt;
+
+        /// The program, and the amounts that are too small to be asked for.
+        const LEAST_CAP: u64 = 48 << 20;
+        const CAP_PER_ARENA: u64 = 256 << 20;
+        const ARENAS: &str = "MALLOC_ARENA_MAX";
+        let Some(cap) = getrlimit(Resource::As).current else {
+            return Ok(());
+        };
+        anyhow::ensure!(
+            cap >= LEAST_CAP,
+            "the memory limit of `ulimit -v` is {} MiB, and the command needs at least {} MiB",
+            cap >> 20,
+            LEAST_CAP >> 20
+        );
+        let most = (cap / CAP_PER_ARENA).max(1);
+        let arenas = env::var(ARENAS).ok().and_then(|count| count.parse().ok());
+        if !arenas.is_some_and(|count| (1..=most).contains(&count))
+            && let Ok(program) = env::current_exe()
+        {
+            // This returns only if it fails, and most work fits all the same.
+            let _ = std::process::Command::new(program)
+                .args(env::args_os().skip(1))
+                .env(ARENAS, most.to_string())
+                .exec();
+        }
+    }
+    Ok(())
+}
+
 /// The bytes that this process may use: the least of what is free, its container's limit and its
 /// own `ulimit`.
 fn available() -> u64 {

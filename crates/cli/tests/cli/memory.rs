@@ -18,6 +18,11 @@ fn check_refused(folder: &Folder, script: &str) {
 }
 
 #[test]
+fn a_cap_too_small_for_any_work() {
+    check_refused(&Folder::new(), "ulimit -v 40000; \"$0\" distance a b");
+}
+
+#[test]
 fn endless_strings() {
     for input in ["yes ACGTACGT", "cat /dev/zero"] {
         check_refused(&Folder::new(), &format!("{input} | \"$0\" median -"));
@@ -111,7 +116,7 @@ fn drawings_that_leave_no_room_for_the_program() {
 #[test]
 fn a_large_heat_map() {
     let folder = Folder::with("in.txt", "word\n".repeat(3_000));
-    check_refused(&folder, "ulimit -v 45000; \"$0\" kernel in.txt -o out.png");
+    check_refused(&folder, "ulimit -v 50000; \"$0\" kernel in.txt -o out.png");
 }
 
 #[test]
@@ -166,4 +171,16 @@ fn threads_that_have_no_room_are_not_started() {
     let folder = Folder::with("in.tsv", format!("group\tstring\n{rows}"));
     let script = "ulimit -v 100000; \"$0\" consensus in.tsv --threads 2 -o out.tsv";
     assert_eq!(shell(&folder, script), (Some(0), String::new()));
+}
+
+#[cfg(target_env = "gnu")]
+#[test]
+fn an_idle_thread_takes_no_arena_from_the_cap() {
+    // The thread that waits for signals starts with the output file, and this cap would grant it an
+    // arena. The input is more than a pipe holds, so the command is under way when it has gone in.
+    let script = "mkfifo in; ulimit -v 400000; \"$0\" median - --threads 1 -o out.tsv <in & \
+        { yes ACGT | head -c 1000000; grep VmSize /proc/$!/status >&2; } >in; wait $!";
+    let (code, size) = shell(&Folder::new(), script);
+    let kilobytes: u64 = size.split_whitespace().nth(1).unwrap().parse().unwrap();
+    assert!(code == Some(0) && kilobytes < 64 << 10, "{size}");
 }
