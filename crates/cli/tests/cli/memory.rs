@@ -1,5 +1,8 @@
 //! Under a cap on memory, large work is refused and never aborts.
 
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+
 use crate::failures::shell;
 use crate::support::Folder;
 
@@ -50,6 +53,26 @@ fn a_long_median() {
     let reads = ["ACGTTGCAAT", "GGATC", "TCA"].map(|unit| unit.repeat(400_000 / unit.len()));
     let folder = Folder::with("in.txt", reads.join("\n"));
     check_refused(&folder, "\"$0\" median in.txt --threads 1 -o out.tsv");
+}
+
+#[test]
+fn an_exact_median() {
+    // Long strings run short on the pairs' tables, and many on the points of the search.
+    for (count, length) in [(4, 1_600), (7, 40)] {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+        let mut letter = |_| rng.random_range('a'..='d');
+        let line = |_| {
+            (0..length)
+                .map(&mut letter)
+                .chain(['\n'])
+                .collect::<String>()
+        };
+        let folder = Folder::with("in.txt", (0..count).map(line).collect::<String>());
+        check_refused(
+            &folder,
+            "ulimit -v 90000; \"$0\" median in.txt --method exact",
+        );
+    }
 }
 
 #[test]

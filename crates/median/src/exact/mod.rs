@@ -42,6 +42,11 @@ const STEPS_A_CELL: usize = 7;
 const STEPS_TO_CHOOSE: usize = 4;
 const STEPS_TO_REACH: usize = 20;
 const STEPS_TO_STORE: usize = 160;
+/// The memory of a stored point, but for its positions: its visit, its hash and its place in the queue.
+const POINT_BYTES: usize = 96;
+/// Memory is asked for each time that the stored points double, from this many on.
+const FIRST_ROOM: usize = 1 << 13;
+const WORK: &str = "the exact median";
 
 /// A string with the least SOD, and that SOD.
 pub(crate) fn median(problem: &Problem<'_, Numbered<'_>>) -> Found<u32> {
@@ -77,6 +82,8 @@ pub(crate) fn median(problem: &Problem<'_, Numbered<'_>>) -> Found<u32> {
         return Ok(known);
     }
     check_cells(cells, MOST_STORED_CELLS)?;
+    let bytes = size_of::<f64>() * (cells as usize + Pairs::symbol_cells(problem));
+    let _memory = (problem.run.reserve(bytes)?).ok_or_else(|| Error::no_memory(WORK, bytes))?;
     let pairs = Pairs::new(problem)?;
     // A better string is better by a whole grain, give or take the rounding of a long sum.
     let ceiling = known.1 - (bound::sod_grain(problem) - 1e3 * margin).max(margin);
@@ -118,6 +125,7 @@ fn cheapest_below(
         points: Points::new(count),
         visits: Vec::new(),
         queue: BinaryHeap::new(),
+        room: FIRST_ROOM,
         steps: STEPS_A_CELL * pairs.cells(),
         from: 0,
         here: vec![0; count],
@@ -146,6 +154,8 @@ struct Search<'a, 'c> {
     /// Points, the least estimate first, then the newest. The bits of floats that are not negative
     /// are in the same order as their values.
     queue: BinaryHeap<(Reverse<u64>, usize)>,
+    /// The points that there is known to be memory for.
+    room: usize,
     steps: usize,
     /// The point being expanded, and its positions.
     from: usize,
@@ -216,9 +226,7 @@ impl Search<'_, '_> {
         cost: f64,
         estimate: Bounds,
     ) -> Result<(), Error> {
-        if self.steps > MOST_STEPS {
-            return Err(too_large(&format!("it needs over {MOST_STEPS} steps")));
-        }
+        self.check_limits()?;
         let Some(string) = self.problem.strings.get(index) else {
             if self.next != self.here {
                 self.reach(cost, estimate, Some(symbol));
@@ -239,6 +247,22 @@ impl Search<'_, '_> {
             if estimate.higher() < self.ceiling {
                 let cost = cost + self.problem.weights[index] * paid;
                 self.emit(symbol, index + 1, cost, estimate)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn check_limits(&mut self) -> Result<(), Error> {
+        if self.steps > MOST_STEPS {
+            return Err(too_large(&format!("it needs over {MOST_STEPS} steps")));
+        }
+        // Ahead of the lists' own doubling.
+        if 2 * self.visits.len().max(self.queue.len()) > self.room {
+            self.room *= 2;
+            let bytes = self.room * (POINT_BYTES + size_of_val(&self.here[..]));
+            if !seq_batch::fits_in_memory(bytes) {
+                return Err(Error::no_memory(WORK, bytes));
             }
         }
         Ok(())

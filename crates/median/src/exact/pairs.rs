@@ -116,6 +116,12 @@ impl Pairs {
         Ok(Self { pairs, spare })
     }
 
+    /// The most cells that the table of costs by pairs of symbols has, while this is built.
+    pub fn symbol_cells(problem: &Problem<'_, Numbered<'_>>) -> usize {
+        let symbols = problem.space.alphabet_size();
+        symbols.saturating_pow(2).min(MOST_STORED_CELLS as usize)
+    }
+
     pub fn len(&self) -> usize {
         self.pairs.len()
     }
