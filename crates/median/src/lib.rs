@@ -9,6 +9,7 @@
 //! A median minimises the weighted sum of edit distances (SOD) from itself to each string.
 //! [`Options`] sets the costs, the [`Method`] and the rest, and takes many groups at once.
 
+mod among;
 mod bound;
 mod cluster;
 pub mod consensus;

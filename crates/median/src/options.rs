@@ -6,7 +6,7 @@ use crate::grain::TOLERANCE;
 use crate::greedy::{self, Ending};
 use crate::problem::{Problem, finite, number};
 use crate::search::{self, Searchable};
-use crate::{Error, Method, bound, exact, genetic, jiang, set};
+use crate::{Error, Method, among, bound, exact, genetic, jiang, set};
 
 /// A median and its quality.
 #[derive(Clone, Debug, PartialEq)]
@@ -174,6 +174,27 @@ impl<T: Symbol + Ord> Options<'_, T> {
     where
         S: Sequence<Symbol = T>,
     {
+        let Settings {
+            method,
+            length,
+            certify,
+            run,
+            ..
+        } = self.settings;
+        if weights.is_none()
+            && length.is_none()
+            && !certify
+            && self.costs.uniform().and_then(|costs| costs.unit_scale()) == Some(1.0)
+            && let Some((string, sod)) = among::median(strings, method)
+        {
+            run.check()?;
+            return Ok(Median {
+                value: string.symbols().iter().cloned().collect(),
+                sod: sod as f64,
+                lower_bound: None,
+                optimal: sod == 0,
+            });
+        }
         let (alphabet, corpus) = number(strings, self.costs)?;
         let space = Numbered::new(alphabet.symbols(), self.costs)?;
         let found = self

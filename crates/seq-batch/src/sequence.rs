@@ -22,7 +22,8 @@ pub trait Sequence: Sync {
     /// Visits the symbols in order, without allocating.
     fn for_each_symbol(&self, visit: impl FnMut(&Self::Symbol));
 
-    /// The string as text, if it is text, so that fast paths can read its bytes.
+    /// The string as text, if it is text, so that fast paths can read its bytes. The symbols must
+    /// then compare as its characters do.
     fn as_text(&self) -> Option<&str> {
         None
     }
