@@ -212,12 +212,7 @@ impl<'a, T: Clone + PartialEq + Send + Sync, K: Kind<T>> Aligner<'a, T, K> {
         }
         let parts = out.chunks_mut(PIECE * targets.len());
         reversed.by_pieces(targets, sources, cutoff, parts, |rows, cells| {
-            let height = cells.len() / targets.len();
-            for (target, column) in cells.chunks_exact(height).enumerate() {
-                for (row, &cell) in rows.chunks_exact_mut(targets.len()).zip(column) {
-                    row[target] = cell;
-                }
-            }
+            table::transpose(cells, cells.len() / targets.len(), rows, targets.len());
         })
     }
 

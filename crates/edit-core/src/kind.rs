@@ -7,7 +7,7 @@ use seq_batch::Alphabet;
 use crate::batch::Batch;
 use crate::grid::within;
 use crate::limits::{make_room, make_room_for, size};
-use crate::unit::{self, Edits, Letter, Priced, Tariff, Task, few, strip_ends};
+use crate::unit::{self, Edits, Letter, Priced, Tariff, Task, strip_ends, unpacked};
 use crate::weighted::{antidiagonals, small};
 use crate::{
     Aligner, Cell, CostModel, Error, Modelled, Numbered, Run, Script, Sequence, Space, Symbol,
@@ -139,11 +139,11 @@ impl<T: Symbol> Kind<T> for Discrete {
         else {
             return Ok(false);
         };
-        if few::rectangle(tariff, sources, targets, cutoff, out, run)? {
+        if unpacked::rectangle(tariff, sources, targets, cutoff, out, run)? {
             return Ok(true);
         }
         let is_wide = (1..=targets.len() / 2).contains(&sources.len());
-        if !(is_wide && few::are_costly_to_pack(targets)) {
+        if !(is_wide && unpacked::are_costly_to_pack(targets)) {
             return Ok(false);
         }
         by_columns(uniform, sources, targets, cutoff, out, run).map(|()| true)
@@ -374,14 +374,7 @@ where
     for (first, piece) in (0..).step_by(width).zip(targets.chunks(width)) {
         cells.resize(piece.len() * sources.len(), D::default());
         packed.distances_into(piece, &mut cells)?;
-        for (source, row) in out.chunks_exact_mut(targets.len()).enumerate() {
-            for (cell, column) in row[first..]
-                .iter_mut()
-                .zip(cells.chunks_exact(sources.len()))
-            {
-                *cell = column[source];
-            }
-        }
+        table::transpose(&cells, sources.len(), &mut out[first..], targets.len());
     }
     Ok(())
 }

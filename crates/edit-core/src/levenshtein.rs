@@ -34,11 +34,21 @@ where
     A: Sequence<Symbol: Symbol> + ?Sized,
     B: Sequence<Symbol = A::Symbol> + ?Sized,
 {
+    count_edits(a, b, cutoff, Run::new()).expect(INFALLIBLE)
+}
+
+/// As [`distance_within`], for a call that `run` controls. It fails where that would panic.
+#[inline]
+pub fn count_edits<A, B>(a: &A, b: &B, cutoff: usize, run: Run<'_>) -> Result<Option<usize>, Error>
+where
+    A: Sequence<Symbol: Symbol> + ?Sized,
+    B: Sequence<Symbol = A::Symbol> + ?Sized,
+{
     let count = Count {
         replace: true,
         cutoff,
     };
-    unit::on_sequences(count, a, b, Run::new()).expect(INFALLIBLE)
+    unit::on_sequences(count, a, b, run)
 }
 
 /// One shortest script from `a` to `b`. [`Script`] says which.

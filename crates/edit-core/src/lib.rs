@@ -51,7 +51,7 @@ pub use cell::Cell;
 pub use costs::{CostModel, CostTable, SubstitutionRows, Uniform, Unit};
 pub use error::Error;
 pub use kind::{Discrete, Opaque};
-pub use levenshtein::{distance, distance_within, pairwise, script};
+pub use levenshtein::{count_edits, distance, distance_within, pairwise, script};
 pub use modelled::Modelled;
 pub use numbered::Numbered;
 pub use prepared::Prepared;

@@ -174,3 +174,12 @@ impl Iterator for AllScripts {
         })
     }
 }
+
+/// Copies the rows of `cells`, which are `width` long, to the first columns of `out`.
+pub(crate) fn transpose<D: Copy>(cells: &[D], width: usize, out: &mut [D], out_width: usize) {
+    for (column, cells) in cells.chunks_exact(width).enumerate() {
+        for (row, &cell) in out[column..].chunks_mut(out_width).zip(cells) {
+            row[0] = cell;
+        }
+    }
+}

@@ -5,11 +5,11 @@ use numpy::IntoPyArray;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyFloat, PyInt, PyList, PyString, PyTuple};
+use pyo3::types::{PyFloat, PyInt, PyList, PyTuple};
 use pyo3::{IntoPyObjectExt, intern};
 
 use crate::codec::Codec;
-use crate::control::{Control, guard};
+use crate::control::{Control, guard, unwatched};
 use crate::costs::Costs;
 use crate::error::raise;
 use crate::memory::make_room;
@@ -22,8 +22,12 @@ const PAIR: [&str; 2] = ["a", "b"];
 pub const SHORT_PAIR: usize = 1 << 10;
 /// Nor does it pay under unit costs, up to this product of the bytes and the edits to look for.
 const BRIEF_UNIT_WORK: f64 = (1 << 26) as f64;
-/// Strings of up to this many bytes are counted in machine words, whatever the instruction set.
-const SCALAR_BYTES: usize = 384;
+
+#[inline]
+fn is_brief_unit(size: usize, cutoff: f64) -> bool {
+    // A step of a sweep takes 64 rows, however few of them a cutoff leaves.
+    size <= SHORT_PAIR || size as f64 * (size as f64).min(cutoff + 64.0) <= BRIEF_UNIT_WORK
+}
 
 /// The cost of the cheapest alignment of `a` with `b`, or None if that is more than `cutoff`.
 ///
@@ -51,11 +55,12 @@ pub fn distance<'py>(
     // The commonest call, which counting in floats would make a fifth slower.
     if costs.is_none()
         && cutoff >= 0.0
-        && let (Ok(a), Ok(b)) = (a.cast_exact::<PyString>(), b.cast_exact::<PyString>())
-        && let (Ok(a), Ok(b)) = (a.to_str(), b.to_str())
-        && a.len().max(b.len()) <= SCALAR_BYTES
+        && let Some(a) = plain::text(a.as_borrowed())
+        && let Some(b) = plain::text(b.as_borrowed())
+        && is_brief_unit(a.text.len() + b.text.len(), cutoff)
     {
-        let found = guard(|| edit_core::distance_within(a, b, cutoff as usize))?;
+        let found = guard(|| edit_core::count_edits(&a, &b, cutoff as usize, unwatched()))?;
+        let found = found.map_err(raise)?;
         return found.map(|found| found.into_bound_py_any(py)).transpose();
     }
     let costs = costs.unwrap_or_default();
@@ -148,10 +153,8 @@ impl<Q: Question> plain::Job for Plainly<'_, Q> {
     #[inline]
     fn on<S: Sequence<Symbol: Symbol>>(&mut self, pair: &[S], size: usize) -> Self::Output {
         let Self(py, costs, question) = *self;
-        // A step of a sweep takes 64 rows, however few of them a cutoff leaves.
-        let work = || size as f64 * (size as f64).min(question.cutoff() + 64.0);
-        let is_brief =
-            size <= SHORT_PAIR || (costs == Uniform::default() && work() <= BRIEF_UNIT_WORK);
+        let is_brief = size <= SHORT_PAIR
+            || (costs == Uniform::default() && is_brief_unit(size, question.cutoff()));
         let answer = Control::default().attempt_briefly(is_brief, py, move |run| {
             question.put(Aligner::new(&costs).run(run), &pair[0], &pair[1])
         });

@@ -3,6 +3,8 @@
 //! A [`Codec`](crate::codec::Codec) takes any string and can give its tokens back, but reading with
 //! one takes longer than most distances do. Whatever is not plain is left to it, errors included.
 
+use std::borrow::Cow;
+
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyInt, PyList, PyString, PyTuple};
 use seq_batch::{Alphabet, Sequence, Symbol};
@@ -28,7 +30,7 @@ pub fn pair<J: Job>(a: &Object<'_>, b: &Object<'_>, job: &mut J) -> Option<J::Ou
     let (a, b) = (a.as_borrowed(), b.as_borrowed());
     if let Some(a) = text(a) {
         let b = text(b)?;
-        return Some(job.on(&[a, b], a.len() + b.len()));
+        return Some(job.on(&[a, b], a.text.len() + b.text.len()));
     } else if let Some(a) = bytes(a) {
         let b = bytes(b)?;
         return Some(job.on(&[a, b], a.len() + b.len()));
@@ -42,7 +44,10 @@ pub fn pair<J: Job>(a: &Object<'_>, b: &Object<'_>, job: &mut J) -> Option<J::Ou
 /// Runs `job` on the strings of all `sides`, end to end, if they are plain and of one type.
 pub fn many<J: Job>(sides: &[Bound<'_, PyTuple>], job: &mut J) -> Option<J::Output> {
     if let Some(strings) = read_all(sides, text) {
-        return Some(job.on(&strings, strings.iter().map(|text| text.len()).sum()));
+        return Some(job.on(
+            &strings,
+            strings.iter().map(|string| string.text.len()).sum(),
+        ));
     } else if let Some(strings) = read_all(sides, bytes) {
         return Some(job.on(&strings, strings.iter().map(|bytes| bytes.len()).sum()));
     }
@@ -70,11 +75,43 @@ fn read_all<'a, 'py, T>(
     Some(all)
 }
 
-#[inline]
-fn text<'a>(item: Item<'a, '_>) -> Option<&'a str> {
-    (item
-        .is_exact_instance_of::<PyString>()
-        .then(|| item.extract().ok()))?
+/// A `str`, whose length Python knows.
+#[derive(Clone, Copy)]
+pub struct Counted<'a> {
+    pub text: &'a str,
+    length: usize,
+}
+
+impl Sequence for Counted<'_> {
+    type Symbol = char;
+    type Owned = String;
+
+    #[inline]
+    fn symbols(&self) -> Cow<'_, [char]> {
+        self.text.symbols()
+    }
+
+    #[inline]
+    fn for_each_symbol(&self, visit: impl FnMut(&char)) {
+        self.text.for_each_symbol(visit);
+    }
+
+    #[inline]
+    fn as_text(&self) -> Option<&str> {
+        Some(self.text)
+    }
+
+    #[inline]
+    fn known_length(&self) -> Option<usize> {
+        Some(self.length)
+    }
+}
+
+#[inline(always)]
+pub fn text<'a>(item: Item<'a, '_>) -> Option<Counted<'a>> {
+    let length = item.cast_exact::<PyString>().ok()?.code_point_len().ok()?;
+    let text = item.extract().ok()?;
+    Some(Counted { text, length })
 }
 
 #[inline]

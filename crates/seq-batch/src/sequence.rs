@@ -28,9 +28,18 @@ pub trait Sequence: Sync {
         None
     }
 
+    /// The number of symbols, if it is known without counting them.
+    #[inline]
+    fn known_length(&self) -> Option<usize> {
+        None
+    }
+
     /// The number of symbols, found without allocating.
     #[inline]
     fn length(&self) -> usize {
+        if let Some(length) = self.known_length() {
+            return length;
+        }
         match self.as_text() {
             Some(text) if text.is_ascii() => text.len(),
             Some(text) => text.chars().count(),
@@ -79,6 +88,11 @@ impl<T: Clone + Send + Sync> Sequence for [T] {
     fn for_each_symbol(&self, visit: impl FnMut(&T)) {
         self.iter().for_each(visit);
     }
+
+    #[inline]
+    fn known_length(&self) -> Option<usize> {
+        Some(self.len())
+    }
 }
 
 /// Implements `Sequence` for a type that coerces to `$inner`.
@@ -101,6 +115,11 @@ macro_rules! forward {
             #[inline]
             fn as_text(&self) -> Option<&str> {
                 <$inner as Sequence>::as_text(self)
+            }
+
+            #[inline]
+            fn known_length(&self) -> Option<usize> {
+                <$inner as Sequence>::known_length(self)
             }
         }
     };

@@ -4,6 +4,7 @@
 //! packed targets are dropped, so that short strings reach every path.
 
 mod batches;
+mod cutoffs;
 mod pairs;
 
 use rand::rngs::Xoshiro256PlusPlus;

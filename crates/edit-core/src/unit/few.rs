@@ -1,102 +1,47 @@
 //! A few short sources against many targets, which are read in place.
 //!
-//! Numbering, sorting and packing a target costs more than measuring it once or twice. So up to
-//! four sources lie side by side in the rows of one word, and each target takes the next lane as
-//! it comes, with its symbols' masks as columns. A lane stands still once its target has ended.
+//! Numbering, sorting and packing a target costs more than measuring it once or twice. So each
+//! target takes the next lanes as it comes, one for each source, with its symbols' masks as
+//! columns. A lane stands still once its target has ended.
 
-use std::ops::Range;
+use std::ops::{BitAnd, BitOrAssign, ShlAssign};
 
-use fearless_simd::{Bytes, Select, Simd, SimdBase, dispatch};
-use rustc_hash::{FxHashMap, FxHashSet};
+use fearless_simd::{Select, Simd, dispatch};
+use seq_batch::{Alphabet, SimdLevel};
 
 use super::myers::{Deltas, Horizontal, step};
-use super::short::{LONGEST, Table, WIDE};
-use super::spelling::{TRIED_EDITS, bytes};
+use super::spelling::stored_bytes;
 use super::sweep::{Bits, rise};
-use super::{BYTES, Priced, Tariff, on_sequences};
-use crate::grid::within;
+use super::{BYTES, Priced};
 use crate::limits::size;
 use crate::{Cell, Error, Run, Sequence, Symbol};
 
-const LANES: usize = 16;
+/// The longest source.
+pub(super) const ROWS: usize = 64;
 
 /// The greatest size of a target. One long target keeps all lanes waiting.
-const COLUMNS: usize = 1024;
+pub(super) const COLUMNS: usize = 1024;
 
-/// Reading this many targets, over all passes, takes as long as preparing to pack any.
-const FEW_READS: usize = 200;
+/// The most symbols in all sources, unless they are text or bytes.
+pub(super) const SYMBOLS: usize = BYTES - 1;
 
-/// Past this many edits, a cutoff ends no pair early enough to beat packing.
-const MOST_EDITS_BY_PAIRS: usize = 32;
+/// One step waits for the last, so this many vectors are swept together.
+const VECTORS: usize = 4;
 
-/// Writes the distance from each source to each target, unless packing them is the quicker way.
-/// Returns whether it did.
-pub(crate) fn rectangle<A, B, D>(
-    tariff: Tariff,
-    sources: &[A],
-    targets: &[B],
-    cutoff: f64,
-    out: &mut [D],
-    run: Run<'_>,
-) -> Result<bool, Error>
-where
-    A: Sequence<Symbol: Symbol>,
-    B: Sequence<Symbol = A::Symbol>,
-    D: Cell,
-{
-    let edits = tariff.edits_within(cutoff);
-    let is_large = sources.len() > 8 && out.len() > 4 * FEW_READS;
-    if out.is_empty() || (is_large && (edits > MOST_EDITS_BY_PAIRS || sources.len() > 64)) {
-        return Ok(false);
-    }
-    let longest_source = sources.iter().map(A::length).max().unwrap_or(0);
-    let longest_target = targets.iter().map(size).max().unwrap_or(0);
-    let lane_bits = longest_source.next_power_of_two().max(16);
-    let passes = (sources.len() * lane_bits).div_ceil(64);
-    if !is_large
-        && lane_bits <= 64
-        && longest_target <= COLUMNS
-        && (passes <= 2 || passes * targets.len() <= FEW_READS)
-    {
-        let mut pass = Pass {
-            tariff,
-            cutoff,
-            lane_bits,
-            lengths: Vec::with_capacity(64 / lane_bits),
-            columns: vec![[0; LANES]; longest_target],
-            run,
-        };
-        let rows = out.chunks_mut(64 / lane_bits * targets.len());
-        for (sources, out) in sources.chunks(64 / lane_bits).zip(rows) {
-            pass.measure(sources, targets, out)?;
-        }
-    } else if cutoff_beats_packing(sources.len(), longest_source, edits)
-        || (out.len() <= 16 && longest_source.max(longest_target) <= LONGEST)
-        || (sources.len() == 1 && are_costly_to_pack(targets))
-    {
-        let work = (out.len() * longest_source.min(edits.saturating_mul(8))) as f64;
-        let run = run.for_work(work);
-        let share = targets.len().div_ceil(4 * run.thread_count());
-        for (source, row) in sources.iter().zip(out.chunks_exact_mut(targets.len())) {
-            let shares = targets.chunks(share).zip(row.chunks_mut(share));
-            run.map(shares, |(targets, row)| {
-                by_pairs(Priced(tariff, cutoff), source, targets, row, run)
-            })?;
-        }
-    } else {
-        return Ok(false);
-    }
-    run.add_work(out.len() as u64);
-    run.advance(out.len() as u64)?;
-    Ok(true)
+/// A word's last bytes are padded to this many: a loop as long as the word would end in a
+/// mispredicted branch.
+const PADDED: usize = 12;
+
+/// How many sources one pass over the targets takes.
+pub(super) fn sources_a_pass(longest: usize) -> usize {
+    256 / longest.next_power_of_two().clamp(16, ROWS)
 }
 
-/// Writes the distance from `source` to each target, with the kernels for one pair.
-fn by_pairs<A, B, D>(
-    Priced(tariff, cutoff): Priced,
-    source: &A,
-    targets: &[B],
-    row: &mut [D],
+/// Writes the distance from each source to each target.
+pub(super) fn rectangle<A, B, D>(
+    priced @ Priced(tariff, cutoff): Priced,
+    (sources, targets): (&[A], &[B]),
+    out: &mut [D],
     run: Run<'_>,
 ) -> Result<(), Error>
 where
@@ -104,247 +49,310 @@ where
     B: Sequence<Symbol = A::Symbol>,
     D: Cell,
 {
-    let (own, edits) = (source.length(), tariff.edits_within(cutoff));
-    // Counting the characters in more bytes than this takes longer than trying their beginning.
-    let most_counted = if edits <= TRIED_EDITS { 256 } else { 1 << 13 };
-    for (target, cell) in targets.iter().zip(row) {
-        if size(target) <= most_counted && target.length().abs_diff(own) > edits {
-            *cell = D::from_distance(f64::INFINITY);
-            continue;
+    let (edits, lengths) = (tariff.edits_within(cutoff), sources.iter().map(A::length));
+    let (longest, shortest) = (lengths.clone().max(), lengths.min());
+    let (longest, least) = (
+        longest.unwrap_or(0),
+        shortest.unwrap_or(0).saturating_sub(edits),
+    );
+    let (mut near, mut count) = (Vec::from_iter(0..targets.len()), targets.len());
+    if edits < COLUMNS {
+        out.fill(D::from_distance(f64::INFINITY));
+        count = 0;
+        for (index, target) in targets.iter().enumerate() {
+            near[count] = index;
+            count += usize::from(target.length().wrapping_sub(least) <= longest + edits - least);
         }
-        run.check()?;
-        let found = on_sequences(Priced(tariff, cutoff), source, target, run)?;
-        *cell = D::from_distance(found.unwrap_or(f64::INFINITY));
     }
-    Ok(())
-}
+    let near_targets = near[..count].iter().map(|&index| &targets[index]);
+    let mut ids = Vec::new();
+    let strings = stored(sources, near_targets.clone())
+        .unwrap_or_else(|| numbered(sources, near_targets, &mut ids));
+    let (strings, near_strings) = strings.split_at(sources.len());
 
-/// Whether a target is sooner tried against each of so many `sources` than packed. Trying takes time in
-/// proportion to the `edits` within the cutoff, and packing to the `length`.
-fn cutoff_beats_packing(sources: usize, length: usize, edits: usize) -> bool {
-    edits <= MOST_EDITS_BY_PAIRS
-        && ((sources <= 2 && sources * edits <= 16) || sources * (edits + 8) <= length / 3)
-}
-
-/// Whether the masks of these strings would take longer to clear than to use a few times, as they
-/// do for long strings over a large alphabet. It judges by the first of them.
-pub(crate) fn are_costly_to_pack<S: Sequence<Symbol: Symbol>>(strings: &[S]) -> bool {
-    const SAMPLE: usize = 512;
-    let (mut seen, mut read) = (FxHashSet::default(), 0);
-    for string in strings.iter().take(SAMPLE / 32) {
-        if bytes(string).is_none() && !string.as_text().is_some_and(str::is_ascii) {
-            string.for_each_symbol(|symbol| {
-                if read < SAMPLE {
-                    seen.insert(symbol.clone());
-                    read += 1;
+    let (height, mut counts) = (sources_a_pass(longest), Vec::new());
+    let passes = strings.chunks(height).zip(sources.chunks(height));
+    for ((strings, sources), out) in passes.zip(out.chunks_mut(height * targets.len())) {
+        let pass = Pass {
+            sources: strings,
+            targets: near_strings,
+            replace: tariff.replaces(),
+        };
+        let width = pass.count(height, run.simd_level(), &mut counts);
+        for (lane, row) in out.chunks_exact_mut(targets.len()).enumerate() {
+            let counts = near.iter().zip(counts.chunks_exact(width));
+            if tariff.is_plain() {
+                for (&index, counts) in counts {
+                    let found = f64::from(counts[lane]);
+                    row[index] =
+                        D::from_distance(if found > cutoff { f64::INFINITY } else { found });
                 }
-            });
+                continue;
+            }
+            let own = sources[lane].length() as isize;
+            for (&index, counts) in counts {
+                let found =
+                    priced.price(counts[lane].into(), targets[index].length() as isize - own)?;
+                row[index] = D::from_distance(found.unwrap_or(f64::INFINITY));
+            }
         }
     }
-    read == SAMPLE && seen.len() > SAMPLE / 3
+    run.add_work(out.len() as u64);
+    Ok(run.advance(out.len() as u64)?)
 }
 
-#[inline]
-fn has_letters<S: Sequence>(string: &S) -> bool {
-    string.as_text().is_some() || bytes(string).is_some()
+/// A string as the kernel reads it.
+#[derive(Clone, Copy)]
+struct Letters<'a> {
+    bytes: &'a [u8],
+    /// Whether these are UTF-8 with more than one byte to some letter.
+    is_wide: bool,
 }
 
-/// Visits the code points or bytes of a string that [`has_letters`].
+/// The sources and then the targets in place, if all are text or bytes.
+fn stored<'a, A: Sequence, B: Sequence + 'a>(
+    sources: &'a [A],
+    targets: impl ExactSizeIterator<Item = &'a B>,
+) -> Option<Vec<Letters<'a>>> {
+    #[inline(always)]
+    fn letters<'a, S: Sequence>(string: &'a S, all_stored: &mut bool) -> Letters<'a> {
+        let bytes = stored_bytes(string);
+        *all_stored &= bytes.is_some();
+        let bytes = bytes.unwrap_or_default();
+        let is_wide = (string.known_length()).map_or_else(
+            || string.as_text().is_some_and(|text| !text.is_ascii()),
+            |length| length < bytes.len(),
+        );
+        Letters { bytes, is_wide }
+    }
+    let (mut strings, mut all_stored) = (Vec::with_capacity(sources.len() + targets.len()), true);
+    strings.extend(
+        sources
+            .iter()
+            .map(|source| letters(source, &mut all_stored)),
+    );
+    if all_stored {
+        strings.extend(targets.map(|target| letters(target, &mut all_stored)));
+    }
+    all_stored.then_some(strings)
+}
+
+/// The sources and then the targets as `ids`, which are one and the same for what no source holds.
+fn numbered<'a, 's, A: Sequence<Symbol: Symbol>, B: Sequence<Symbol = A::Symbol> + 's>(
+    sources: &[A],
+    targets: impl Iterator<Item = &'s B> + Clone,
+    ids: &'a mut Vec<u8>,
+) -> Vec<Letters<'a>> {
+    let mut alphabet = Alphabet::default();
+    ids.reserve(SYMBOLS + targets.clone().map(size).sum::<usize>());
+    for source in sources {
+        source.for_each_symbol(|symbol| ids.push(alphabet.intern(symbol) as u8));
+    }
+    for target in targets.clone() {
+        target
+            .for_each_symbol(|symbol| ids.push(alphabet.id(symbol).map_or(u8::MAX, |id| id as u8)));
+    }
+    let mut rest = &ids[..];
+    let letters = |length| Letters {
+        bytes: rest.split_off(..length).unwrap_or_default(),
+        is_wide: false,
+    };
+    let lengths = sources.iter().map(A::length).chain(targets.map(B::length));
+    lengths.map(letters).collect()
+}
+
+trait Lane:
+    Copy + From<u16> + Into<u64> + BitAnd<Output = Self> + BitOrAssign + ShlAssign<usize>
+{
+}
+
+impl Lane for u16 {}
+impl Lane for u32 {}
+impl Lane for u64 {}
+
+/// A slot for each first byte of a letter, and for each second, third and fourth. A letter's rows
+/// are those that have all of its bytes, so nothing is decoded or hashed.
+const SLOTS: usize = BYTES + 3 * 64;
+
+/// Visits each letter of UTF-8 with its slots, of which the first is repeated to make four.
 #[inline(always)]
-fn for_each_letter<S: Sequence>(string: &S, visit: impl FnMut(u32)) {
-    match string.as_text() {
-        Some(text) => text.chars().map(u32::from).for_each(visit),
-        None => (bytes(string).into_iter().flatten())
-            .map(|&byte| byte.into())
-            .for_each(visit),
+fn for_each_wide(mut bytes: &[u8], mut visit: impl FnMut([usize; 4])) {
+    let slot = |place: usize, byte: u8| BYTES + 64 * place + usize::from(byte & 63);
+    loop {
+        match *bytes {
+            [a @ ..0x80, ref rest @ ..] => (visit([a.into(); 4]), bytes = rest),
+            [a @ ..0xe0, b, ref rest @ ..] => (
+                visit([a.into(), slot(0, b), a.into(), a.into()]),
+                bytes = rest,
+            ),
+            [a @ ..0xf0, b, c, ref rest @ ..] => (
+                visit([a.into(), slot(0, b), slot(1, c), a.into()]),
+                bytes = rest,
+            ),
+            [a, b, c, d, ref rest @ ..] => (
+                visit([a.into(), slot(0, b), slot(1, c), slot(2, d)]),
+                bytes = rest,
+            ),
+            _ => return,
+        };
     }
 }
 
-/// The sources of one word against all targets.
+/// As many sources as share a pass, against all targets.
 struct Pass<'a> {
-    tariff: Tariff,
-    cutoff: f64,
-    lane_bits: usize,
-    /// Of the sources.
-    lengths: Vec<usize>,
-    columns: Vec<[u64; LANES]>,
-    run: Run<'a>,
+    sources: &'a [Letters<'a>],
+    targets: &'a [Letters<'a>],
+    replace: bool,
 }
 
 impl Pass<'_> {
-    fn measure<A, B, D>(&mut self, sources: &[A], targets: &[B], out: &mut [D]) -> Result<(), Error>
-    where
-        A: Sequence<Symbol: Symbol>,
-        B: Sequence<Symbol = A::Symbol>,
-        D: Cell,
-    {
-        self.lengths.clear();
-        self.lengths.extend(sources.iter().map(A::length));
-        let sources_at = (0..).step_by(self.lane_bits).zip(sources);
-        if sources.iter().all(has_letters) && targets.iter().all(has_letters) {
-            let (mut table, mut narrow) = (Table::<u64, 1, WIDE>::new(), [0; BYTES]);
-            for (mut row, source) in sources_at {
-                for_each_letter(source, |letter| {
-                    match narrow.get_mut(letter as usize) {
-                        Some(rows) => *rows |= 1 << row,
-                        None => table.mark(letter, 0, 1 << row),
-                    }
-                    row += 1;
-                });
-            }
-            return self.read(targets, out, |target, lane| {
-                for_each_letter(target, |letter| match narrow.get(letter as usize) {
-                    Some(&rows) => lane.push(rows),
-                    None => lane.push(table.rows(letter, 0)),
-                });
-            });
-        }
-        let mut table = FxHashMap::<_, u64>::default();
-        table.reserve(self.lengths.iter().sum());
-        for (mut row, source) in sources_at {
-            source.for_each_symbol(|symbol| {
-                *table.entry(symbol.clone()).or_default() |= 1 << row;
-                row += 1;
-            });
-        }
-        self.read(targets, out, |target, lane| {
-            target.for_each_symbol(|symbol| lane.push(table.get(symbol).copied().unwrap_or(0)));
-        })
-    }
-
-    /// `fill` pushes the mask of each symbol of a target.
-    #[inline(always)]
-    fn read<B: Sequence, D: Cell>(
-        &mut self,
-        targets: &[B],
-        out: &mut [D],
-        fill: impl Fn(&B, &mut Lane<'_>),
-    ) -> Result<(), Error> {
-        let near = self.near_lengths();
-        let (mut indices, mut lengths, mut used) = ([0; LANES], [0; LANES], 0);
-        for (index, target) in targets.iter().enumerate() {
-            if near
-                .as_ref()
-                .is_none_or(|near| near.contains(&target.length()))
-            {
-                let mut lane = Lane {
-                    columns: &mut self.columns,
-                    index: used % LANES,
-                    length: 0,
-                };
-                fill(target, &mut lane);
-                (indices[used], lengths[used]) = (index, lane.length as i64);
-                used += 1;
-            } else {
-                for source in 0..self.lengths.len() {
-                    out[source * targets.len() + index] = D::from_distance(f64::INFINITY);
-                }
-            }
-            if used == LANES || index + 1 == targets.len() {
-                let rises = self.sweep(&std::mem::take(&mut lengths), used);
-                for (row, distances) in out.chunks_exact_mut(targets.len()).zip(&rises) {
-                    for (&index, &distance) in indices[..used].iter().zip(distances) {
-                        let distance = within(distance, self.cutoff)?;
-                        row[index] = D::from_distance(distance.unwrap_or(f64::INFINITY));
-                    }
-                }
-                used = 0;
-            }
-        }
-        Ok(())
-    }
-
-    /// The lengths of targets that may be within the cutoff of a source, if that rules any out.
-    fn near_lengths(&self) -> Option<Range<usize>> {
-        let edits = Some(self.tariff.edits_within(self.cutoff)).filter(|&edits| edits < COLUMNS)?;
-        let (least, most) = (self.lengths.iter().min()?, self.lengths.iter().max()?);
-        Some(least.saturating_sub(edits)..most + edits + 1)
-    }
-
-    /// For each source, its distances to the first `used` lanes, whose targets have `lengths`.
-    fn sweep(&self, lengths: &[i64; LANES], used: usize) -> [[f64; LANES]; 4] {
-        let longest = lengths[..used].iter().copied().max().unwrap_or(0);
-        let columns = &self.columns[..longest as usize];
-        dispatch!(self.run.simd_level().level(), simd => match self.tariff.replaces() {
-            true => self.distances::<_, true>(simd, columns, lengths),
-            false => self.distances::<_, false>(simd, columns, lengths),
-        })
+    /// Fills `counts` with the edits from each source, target after target, and returns how many
+    /// it holds for a target. `height` is from [`sources_a_pass`].
+    fn count(&self, height: usize, level: SimdLevel, counts: &mut Vec<u16>) -> usize {
+        dispatch!(level.level(), simd => self.in_any_lanes(simd, height, counts))
     }
 
     #[inline(always)]
-    fn distances<S: Simd, const REPLACE: bool>(
+    fn in_any_lanes<S: Simd>(&self, simd: S, height: usize, counts: &mut Vec<u16>) -> usize {
+        match (height, self.sources.len()) {
+            (16, 1) => self.in_lanes::<S, S::u16s, 1>(simd, counts),
+            (16, ..=4) => self.in_lanes::<S, S::u16s, 4>(simd, counts),
+            (16, _) => self.in_lanes::<S, S::u16s, 16>(simd, counts),
+            (8, ..=2) => self.in_lanes::<S, S::u32s, 2>(simd, counts),
+            (8, _) => self.in_lanes::<S, S::u32s, 8>(simd, counts),
+            (_, 1) => self.in_lanes::<S, S::u64s, 1>(simd, counts),
+            _ => self.in_lanes::<S, S::u64s, 4>(simd, counts),
+        }
+    }
+
+    /// Each target takes `WIDTH` lanes.
+    #[inline(always)]
+    fn in_lanes<S: Simd, V: Bits<S, Element: Lane>, const WIDTH: usize>(
         &self,
         simd: S,
-        columns: &[[u64; LANES]],
-        lengths: &[i64; LANES],
-    ) -> [[f64; LANES]; 4] {
-        let bits = self.lane_bits;
-        let mut occupied = 0;
-        for (source, &length) in self.lengths.iter().enumerate() {
-            occupied |= !u64::MAX.unbounded_shl(length as u32) << (source * bits);
-        }
-        let rises = match bits {
-            16 => rises::<S, S::u16s, REPLACE>(simd, columns, lengths, occupied),
-            32 => rises::<S, S::u32s, REPLACE>(simd, columns, lengths, occupied),
-            _ => rises::<S, S::u64s, REPLACE>(simd, columns, lengths, occupied),
-        };
-        let mut distances = [[0.0; LANES]; 4];
-        for (source, (row, &own)) in distances.iter_mut().zip(&self.lengths).enumerate() {
-            for ((cell, rise), &length) in row.iter_mut().zip(rises).zip(lengths) {
-                let edits =
-                    length as i32 + i32::from((rise >> (source * bits)) as u8) - bits as i32;
-                *cell = edits.into();
-            }
-            if !self.tariff.is_plain() {
-                for (cell, &length) in row.iter_mut().zip(lengths) {
-                    *cell = self.tariff.cost(*cell, length as f64 - own as f64);
+        counts: &mut Vec<u16>,
+    ) -> usize {
+        let (none, at_once) = ([V::Element::from(0); WIDTH], VECTORS * V::LEN / WIDTH);
+        let (mut table, mut occupied) = ([none; SLOTS], none);
+        for (lane, source) in self.sources.iter().enumerate() {
+            let mut row = V::Element::from(1);
+            let mut mark = |slots: [usize; 4]| {
+                for slot in slots {
+                    table[slot][lane] |= row;
                 }
+                occupied[lane] |= row;
+                row <<= 1;
+            };
+            match source.is_wide {
+                true => for_each_wide(source.bytes, mark),
+                false => source.bytes.iter().for_each(|&byte| mark([byte.into(); 4])),
             }
         }
-        distances
+        let longest = self.targets.iter().map(|target| target.bytes.len()).max();
+        // Two rows come before the columns: each lane's rows, and its count of columns.
+        let mut cells = vec![none; (2 + longest.unwrap_or(0).max(PADDED)) * at_once];
+        let (occupied, (lengths, columns)) = {
+            let (first, rest) = cells.split_at_mut(at_once);
+            first.fill(occupied);
+            (first.as_flattened(), rest.split_at_mut(at_once))
+        };
+        counts.resize(self.targets.len().next_multiple_of(at_once) * WIDTH, 0);
+        let batches = self.targets.chunks(at_once);
+        for (batch, counts) in batches.zip(counts.chunks_exact_mut(at_once * WIDTH)) {
+            let mut longest = 0;
+            for (place, target) in batch.iter().enumerate() {
+                let length = spell(&table, *target, &mut columns[place..], at_once);
+                (lengths[place], longest) = ([(length as u16).into(); WIDTH], longest.max(length));
+            }
+            let (columns, lengths) = (
+                columns[..longest * at_once].as_flattened(),
+                lengths.as_flattened(),
+            );
+            match self.replace {
+                true => sweep::<S, V, true>(simd, columns, lengths, occupied, counts),
+                false => sweep::<S, V, false>(simd, columns, lengths, occupied, counts),
+            }
+        }
+        counts.truncate(self.targets.len() * WIDTH);
+        WIDTH
     }
 }
 
-/// The columns of one target.
-struct Lane<'a> {
-    columns: &'a mut [[u64; LANES]],
-    index: usize,
-    length: usize,
-}
-
-impl Lane<'_> {
-    #[inline(always)]
-    fn push(&mut self, mask: u64) {
-        self.columns[self.length][self.index] = mask;
-        self.length += 1;
-    }
-}
-
-/// For each lane, the [`rise`] of every source, in that source's bits.
+/// Writes the masks of each of a target's letters `stride` apart, and returns their number.
 #[inline(always)]
-fn rises<S: Simd, V: Bits<S>, const REPLACE: bool>(
-    simd: S,
-    columns: &[[u64; LANES]],
-    lengths: &[i64; LANES],
-    occupied: u64,
-) -> [u64; LANES] {
-    let (width, zero) = (S::u64s::LEN, V::splat(simd, false.into()));
-    let mut state = [Deltas::new(!zero, zero); LANES / 2];
-    for (column, masks) in (0..).zip(columns) {
-        for (vector, old) in state[..LANES / width].iter_mut().enumerate() {
-            let matches = S::u64s::from_slice(simd, &masks[vector * width..][..width]).bitcast();
-            let new = step::<REPLACE, V>(*old, matches, Horizontal::new(zero, zero)).vertical;
-            let lengths = S::i64s::from_slice(simd, &lengths[vector * width..][..width]);
-            let running = lengths.simd_gt(S::i64s::splat(simd, column));
-            let plus: S::u64s = running.select(new.plus.bitcast(), old.plus.bitcast());
-            let minus: S::u64s = running.select(new.minus.bitcast(), old.minus.bitcast());
-            *old = Deltas::new(plus.bitcast(), minus.bitcast());
+fn spell<M: Lane, const WIDTH: usize>(
+    table: &[[M; WIDTH]; SLOTS],
+    Letters { bytes, is_wide }: Letters<'_>,
+    columns: &mut [[M; WIDTH]],
+    stride: usize,
+) -> usize {
+    if is_wide {
+        let mut length = 0;
+        for_each_wide(
+            bytes,
+            #[inline(always)]
+            |[a, b, c, d]| {
+                let mut rows = table[a];
+                for (lane, rows) in rows.iter_mut().enumerate() {
+                    *rows = *rows & table[b][lane] & table[c][lane] & table[d][lane];
+                }
+                columns[length * stride] = rows;
+                length += 1;
+            },
+        );
+        return length;
+    }
+    let (head, tail) = bytes.split_at(bytes.len().saturating_sub(PADDED));
+    let (columns, last_columns) = columns.split_at_mut(head.len() * stride);
+    for (column, &byte) in columns.chunks_exact_mut(stride).zip(head) {
+        column[0] = table[usize::from(byte)];
+    }
+    if let Some(last) = tail.len().checked_sub(1) {
+        let columns = &mut last_columns[..=(PADDED - 1) * stride];
+        for index in 0..PADDED {
+            columns[index * stride] = table[usize::from(tail[index.min(last)])];
         }
     }
-    let mut rises = [0; LANES];
-    for (rises, deltas) in rises.chunks_exact_mut(width).zip(state) {
-        let rise = rise::<S, V>(deltas, S::u64s::splat(simd, occupied).bitcast());
-        rise.bitcast::<S::u64s>().store_slice(rises);
+    bytes.len()
+}
+
+/// Writes each lane's count of edits.
+#[inline(always)]
+fn sweep<S: Simd, V: Bits<S, Element: Lane>, const REPLACE: bool>(
+    simd: S,
+    columns: &[V::Element],
+    lengths: &[V::Element],
+    occupied: &[V::Element],
+    counts: &mut [u16],
+) {
+    let zero = V::splat(simd, 0.into());
+    let mut state = [Deltas::new(!zero, zero); VECTORS];
+    for (column, masks) in (0_u16..).zip(columns.chunks_exact(VECTORS * V::LEN)) {
+        for (index, old) in state.iter_mut().enumerate() {
+            let matches = vector::<S, V>(simd, masks, index);
+            let new = step::<REPLACE, V>(*old, matches, Horizontal::new(zero, zero)).vertical;
+            let running =
+                vector::<S, V>(simd, lengths, index).simd_gt(V::splat(simd, column.into()));
+            *old = Deltas::new(
+                running.select(new.plus, old.plus),
+                running.select(new.minus, old.minus),
+            );
+        }
     }
-    rises
+    let bits = V::splat(simd, (8 * size_of::<V::Element>() as u16).into());
+    for (index, deltas) in state.into_iter().enumerate() {
+        let rise = rise::<S, V>(deltas, vector(simd, occupied, index));
+        let edits = vector::<S, V>(simd, lengths, index) + rise - bits;
+        for (count, &edits) in counts[index * V::LEN..][..V::LEN]
+            .iter_mut()
+            .zip(edits.as_slice())
+        {
+            *count = Into::<u64>::into(edits) as u16;
+        }
+    }
+}
+
+#[inline(always)]
+fn vector<S: Simd, V: Bits<S>>(simd: S, lanes: &[V::Element], index: usize) -> V {
+    V::from_slice(simd, &lanes[index * V::LEN..][..V::LEN])
 }

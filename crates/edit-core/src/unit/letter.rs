@@ -1,11 +1,15 @@
 //! The two forms in which the unit-cost kernels read symbols.
 
 use std::borrow::Cow;
+use std::slice::Iter;
 
-use crate::Symbol;
+use super::Count;
+use super::corridor::{self, Found, Pair};
+use crate::{Run, Symbol};
 
-/// A long run of matches is compared this many letters at a time.
-const BLOCK: usize = 256;
+/// A run of matches is compared this many letters at a time, and a long one in blocks.
+const STRIDE: usize = 32;
+const BLOCK: usize = 512;
 
 /// A byte or a symbol id.
 pub(crate) trait Letter: Copy + Symbol + Into<u32> {
@@ -16,7 +20,13 @@ pub(crate) trait Letter: Copy + Symbol + Into<u32> {
     /// strings have that many.
     fn matching(a: &[Self], b: &[Self]) -> Option<usize>;
 
+    /// As [`matching`](Self::matching), from the ends backwards.
+    fn matching_last(a: &[Self], b: &[Self]) -> Option<usize>;
+
     fn widen(letters: &[Self]) -> Cow<'_, [u32]>;
+
+    /// The [`corridor`]'s kernel for these letters.
+    fn in_corridor(count: &Count, pair: Pair<Iter<'_, Self>>, run: Run<'_>) -> Found;
 }
 
 impl Letter for u8 {
@@ -29,8 +39,20 @@ impl Letter for u8 {
         Some(differences.trailing_zeros() as usize / 8)
     }
 
+    #[inline(always)]
+    fn matching_last(a: &[u8], b: &[u8]) -> Option<usize> {
+        let differences =
+            u64::from_le_bytes(*a.last_chunk()?) ^ u64::from_le_bytes(*b.last_chunk()?);
+        Some(differences.leading_zeros() as usize / 8)
+    }
+
     fn widen(letters: &[u8]) -> Cow<'_, [u32]> {
         letters.iter().copied().map(u32::from).collect()
+    }
+
+    #[inline]
+    fn in_corridor(count: &Count, pair: Pair<Iter<'_, u8>>, run: Run<'_>) -> Found {
+        corridor::of_bytes(count, pair, run)
     }
 }
 
@@ -39,14 +61,29 @@ impl Letter for u32 {
 
     #[inline(always)]
     fn matching(a: &[u32], b: &[u32]) -> Option<usize> {
-        let pack = |ids: &[u32; 4]| ids.iter().rfold(0, |word, &id| word << 32 | u128::from(id));
         let differences = pack(a.first_chunk()?) ^ pack(b.first_chunk()?);
         Some(differences.trailing_zeros() as usize / 32)
+    }
+
+    #[inline(always)]
+    fn matching_last(a: &[u32], b: &[u32]) -> Option<usize> {
+        let differences = pack(a.last_chunk()?) ^ pack(b.last_chunk()?);
+        Some(differences.leading_zeros() as usize / 32)
     }
 
     fn widen(letters: &[u32]) -> Cow<'_, [u32]> {
         Cow::Borrowed(letters)
     }
+
+    #[inline]
+    fn in_corridor(count: &Count, pair: Pair<Iter<'_, u32>>, run: Run<'_>) -> Found {
+        corridor::of_ids(count, pair, run)
+    }
+}
+
+#[inline(always)]
+fn pack(ids: &[u32; 4]) -> u128 {
+    ids.iter().rfold(0, |word, &id| word << 32 | u128::from(id))
 }
 
 #[inline(always)]
@@ -57,9 +94,8 @@ pub(super) fn common_prefix<L: Letter>(a: &[L], b: &[L]) -> usize {
             return length + more;
         }
         length += L::CHUNK;
-        if length == 64 {
-            length +=
-                BLOCK * equal_blocks(a[64..].chunks_exact(BLOCK), b[64..].chunks_exact(BLOCK));
+        if length == 16 {
+            length += equal_start(&a[16..], &b[16..]);
         }
     }
     let rest = a[length..].iter().zip(&b[length..]);
@@ -70,13 +106,12 @@ pub(super) fn common_prefix<L: Letter>(a: &[L], b: &[L]) -> usize {
 #[inline(always)]
 pub(super) fn strip_suffix<'a, L: Letter>(mut a: &'a [L], mut b: &'a [L]) -> (&'a [L], &'a [L]) {
     let whole = a.len();
-    while let (Some((a_rest, x)), Some((b_rest, y))) =
-        (a.split_last_chunk::<8>(), b.split_last_chunk::<8>())
-        && x == y
-    {
-        (a, b) = (a_rest, b_rest);
-        if a.len() + 64 == whole {
-            let more = BLOCK * equal_blocks(a.rchunks_exact(BLOCK), b.rchunks_exact(BLOCK));
+    while let Some(more) = L::matching_last(a, b) {
+        (a, b) = (&a[..a.len() - more], &b[..b.len() - more]);
+        if more < L::CHUNK {
+            return (a, b);
+        } else if a.len() + 16 == whole {
+            let more = equal_end(a, b);
             (a, b) = (&a[..a.len() - more], &b[..b.len() - more]);
         }
     }
@@ -95,7 +130,28 @@ pub(crate) fn strip_ends<'a, L: Letter>(a: &'a [L], b: &'a [L]) -> (&'a [L], &'a
     strip_suffix(&a[prefix..], &b[prefix..])
 }
 
+/// The common prefix, less up to a [`STRIDE`].
 #[inline(never)]
-fn equal_blocks<'a, L: Letter + 'a, I: Iterator<Item = &'a [L]>>(a: I, b: I) -> usize {
+fn equal_start<L: Letter>(a: &[L], b: &[L]) -> usize {
+    let blocks = BLOCK * count_equal(a.chunks_exact(BLOCK), b.chunks_exact(BLOCK));
+    let [a, b] = [a, b].map(|string| string[blocks..].as_chunks::<STRIDE>().0.iter());
+    blocks + STRIDE * count_equal(a, b)
+}
+
+/// The common suffix, less up to a [`STRIDE`].
+#[inline(never)]
+fn equal_end<L: Letter>(a: &[L], b: &[L]) -> usize {
+    let blocks = BLOCK * count_equal(a.rchunks_exact(BLOCK), b.rchunks_exact(BLOCK));
+    let [a, b] = [a, b].map(|string| {
+        string[..string.len() - blocks]
+            .as_rchunks::<STRIDE>()
+            .1
+            .iter()
+    });
+    blocks + STRIDE * count_equal(a.rev(), b.rev())
+}
+
+#[inline(always)]
+fn count_equal<I: Iterator<Item: PartialEq>>(a: I, b: I) -> usize {
     a.zip(b).take_while(|(x, y)| x == y).count()
 }

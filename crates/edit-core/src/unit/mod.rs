@@ -1,20 +1,25 @@
 //! Counting edits, with or without substitutions: the choice of a kernel for one pair.
 
 mod band;
+mod corridor;
 mod diagonals;
-pub(crate) mod few;
+mod few;
 mod lanes;
 mod letter;
 mod masks;
 mod myers;
+pub(crate) mod pairs;
 mod short;
+mod sieve;
 mod spelling;
 mod strip;
 mod sweep;
 mod tariff;
+pub(crate) mod unpacked;
 mod words;
 
 use band::Band;
+use corridor::Pair;
 use diagonals::Search;
 pub(crate) use lanes::UnitLanes;
 pub(crate) use letter::{Letter, strip_ends};
@@ -35,12 +40,22 @@ pub(crate) trait Task {
     /// Its default stands for a pair that is past the cutoff.
     type Output: Default;
 
+    /// Whether the output follows from the fewest edits.
+    const IS_COUNT: bool = false;
+
     /// For a distance, a number of edits such that any more pass the cutoff. `None` for a task
     /// that needs positions, and so the common prefix.
     fn most_edits(&self) -> Option<usize>;
 
-    /// The output, if it follows from Levenshtein's distance.
-    fn of_fewest(&self, _edits: usize) -> Option<Result<Self::Output, Error>> {
+    /// Whether substitutions are among the edits that [`of_fewest`](Self::of_fewest) is told of.
+    #[inline]
+    fn replaces(&self) -> bool {
+        true
+    }
+
+    /// The output, if it follows from the fewest edits, which make a string longer by `growth`.
+    #[inline]
+    fn of_fewest(&self, _edits: usize, _growth: isize) -> Option<Result<Self::Output, Error>> {
         None
     }
 
@@ -79,12 +94,16 @@ impl Count {
         alphabet_size: usize,
         run: Run<'_>,
     ) -> Result<Option<usize>, Error> {
+        let (gap, cutoff) = (long.len() - short.len(), self.cutoff);
+        if cutoff <= corridor::WIDEST && cutoff < long.len() {
+            let pair = Pair::new(short.iter(), long.iter(), gap as isize);
+            return L::in_corridor(self, pair, run);
+        }
         if alphabet_size <= short::LETTERS {
             // Cells never fall along the goal's diagonal, so one near its start may settle it.
-            let (gap, head) = (long.len() - short.len(), 2 * self.cutoff.min(64) + 4);
-            if head + gap <= 64
-                && 2 * head <= short.len()
-                && self.in_words(&long[..head + gap], &short[..head], alphabet_size) > self.cutoff
+            let head = (cutoff - gap).min(short::LONGEST) * 3 / 2 + 4;
+            if head <= short::LONGEST.min(short.len() / 2)
+                && self.in_words(&short[..head], &long[..head + gap], alphabet_size) > cutoff
             {
                 return Ok(None);
             }
@@ -162,13 +181,21 @@ fn fits_words(longest: usize, alphabet_size: usize) -> bool {
 impl Task for Count {
     type Output = Option<usize>;
 
+    const IS_COUNT: bool = true;
+
     #[inline]
     fn most_edits(&self) -> Option<usize> {
         Some(self.cutoff)
     }
 
-    fn of_fewest(&self, edits: usize) -> Option<Result<Option<usize>, Error>> {
-        self.replace.then_some(Ok(Some(edits)))
+    #[inline]
+    fn replaces(&self) -> bool {
+        self.replace
+    }
+
+    #[inline]
+    fn of_fewest(&self, edits: usize, _: isize) -> Option<Result<Option<usize>, Error>> {
+        Some(Ok(Some(edits)))
     }
 
     #[inline]
@@ -199,19 +226,40 @@ impl Task for Count {
 }
 
 /// The distance under a tariff, if it is at most a cutoff.
+#[derive(Clone, Copy)]
 pub(crate) struct Priced(pub Tariff, pub f64);
+
+impl Priced {
+    #[inline]
+    fn price(self, edits: usize, growth: isize) -> Result<Option<f64>, Error> {
+        let (Self(tariff, cutoff), edits) = (self, edits as i64 as f64);
+        if tariff.is_plain() {
+            return within(edits, cutoff);
+        }
+        // Keeps the division from being made in any case.
+        std::hint::cold_path();
+        within(tariff.cost(edits, growth as f64), cutoff)
+    }
+}
 
 impl Task for Priced {
     type Output = Option<f64>;
+
+    const IS_COUNT: bool = true;
 
     #[inline]
     fn most_edits(&self) -> Option<usize> {
         Some(self.0.edits_within(self.1))
     }
 
-    fn of_fewest(&self, edits: usize) -> Option<Result<Option<f64>, Error>> {
-        let Self(tariff, cutoff) = *self;
-        (tariff.replaces()).then(|| within(tariff.step.cost(edits as f64), cutoff))
+    #[inline]
+    fn replaces(&self) -> bool {
+        self.0.replaces()
+    }
+
+    #[inline]
+    fn of_fewest(&self, edits: usize, growth: isize) -> Option<Result<Option<f64>, Error>> {
+        Some(self.price(edits, growth))
     }
 
     #[inline]
@@ -222,21 +270,14 @@ impl Task for Priced {
         alphabet_size: usize,
         run: Run<'_>,
     ) -> Result<Option<f64>, Error> {
-        let Self(tariff, cutoff) = self;
         let count = Count {
-            replace: tariff.replaces(),
-            cutoff: tariff.edits_within(cutoff),
+            replace: self.replaces(),
+            cutoff: self.0.edits_within(self.1),
         };
-        let Some(edits) = count.on(a, b, alphabet_size, run)? else {
-            return Ok(None);
-        };
-        let edits = edits as i64 as f64;
-        if tariff.is_plain() {
-            return within(edits, cutoff);
+        match count.on(a, b, alphabet_size, run)? {
+            Some(edits) => self.price(edits, b.len() as isize - a.len() as isize),
+            None => Ok(None),
         }
-        // Keeps the division from being made in any case.
-        std::hint::cold_path();
-        within(tariff.cost(edits, b.len() as f64 - a.len() as f64), cutoff)
     }
 }
 

@@ -88,7 +88,7 @@ pub(super) fn step<const REPLACE: bool, W: Word>(
         return Column {
             vertical: Deltas::new(rising, !rising),
             horizontal: Horizontal::new(carried, carried),
-            level: matches,
+            level: (sum ^ unmatched) | matches | minus,
         };
     }
     let not_plus = (sum | (matches | plus)) & !minus;

@@ -15,9 +15,9 @@ pub(super) const LONGEST: usize = 6 * 64;
 pub(super) const LETTERS: usize = 1 << 21;
 
 /// The slots of a [`Table`] for any letters.
-pub(super) const WIDE: usize = 3 * 128;
+const WIDE: usize = 3 * 128;
 
-pub(super) trait Mask:
+trait Mask:
     Copy + From<bool> + Into<u64> + BitAnd<Output = Self> + BitOrAssign + Shl<usize, Output = Self>
 {
 }
@@ -29,11 +29,11 @@ impl Mask for u64 {}
 /// The rows that hold each letter. With [`BYTES`] slots, a letter is its own slot. With [`WIDE`],
 /// it is three digits of seven bits, and its rows are those that have all three: unlike hashing,
 /// that takes no branch.
-pub(super) struct Table<M, const WORDS: usize, const SLOTS: usize>([[M; WORDS]; SLOTS]);
+struct Table<M, const WORDS: usize, const SLOTS: usize>([[M; WORDS]; SLOTS]);
 
 impl<M: Mask, const WORDS: usize, const SLOTS: usize> Table<M, WORDS, SLOTS> {
     #[inline(always)]
-    pub fn new() -> Self {
+    fn new() -> Self {
         Self([[M::from(false); WORDS]; SLOTS])
     }
 
@@ -47,14 +47,14 @@ impl<M: Mask, const WORDS: usize, const SLOTS: usize> Table<M, WORDS, SLOTS> {
     }
 
     #[inline(always)]
-    pub fn mark(&mut self, letter: u32, word: usize, rows: M) {
+    fn mark(&mut self, letter: u32, word: usize, rows: M) {
         for slot in Self::slots(letter) {
             self.0[slot][word] |= rows;
         }
     }
 
     #[inline(always)]
-    pub fn rows(&self, letter: u32, word: usize) -> u64 {
+    fn rows(&self, letter: u32, word: usize) -> u64 {
         let [low, middle, high] = Self::slots(letter);
         (self.0[low][word] & self.0[middle][word] & self.0[high][word]).into()
     }

@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
+use std::hint::select_unpredictable;
 
 use rustc_hash::FxBuildHasher;
 use seq_batch::Alphabet;
 
+use super::corridor::{self, Pair, WIDEST};
 use super::letter::{common_prefix, strip_suffix};
 use super::{BYTES, Count, Task};
 use crate::limits::make_room;
@@ -15,7 +17,7 @@ use crate::{Error, Run, Sequence, Symbol};
 const BYTES_AN_EDIT: usize = 1 << 14;
 
 /// Up to this many edits are found by trying each in turn.
-pub(super) const TRIED_EDITS: usize = 3;
+const TRIED_EDITS: usize = 3;
 
 /// Runs `task` on strings of any symbols, which are numbered only if they must be.
 #[inline]
@@ -29,19 +31,19 @@ where
     A: Sequence<Symbol: Symbol> + ?Sized,
     B: Sequence<Symbol = A::Symbol> + ?Sized,
 {
+    let lengths = a.known_length().zip(b.known_length());
+    if (lengths.zip(task.most_edits())).is_some_and(|((a, b), most)| a.abs_diff(b) > most) {
+        return Ok(K::Output::default());
+    }
     if let (Some(a), Some(b)) = (a.as_text(), b.as_text()) {
-        // Checking all of a long text takes longer than skipping its common ends, or than measuring
-        // it under a small cutoff.
-        let longest = a.len().max(b.len());
-        let worth_checking = longest <= 64
-            || task.most_edits().is_none_or(|most| match most {
-                usize::MAX => longest <= 256,
-                _ => most > TRIED_EDITS.max(longest / BYTES_AN_EDIT),
-            }) && longest <= 64 * BYTES_AN_EDIT;
-        if worth_checking && a.is_ascii() && b.is_ascii() {
+        let is_ascii = match lengths {
+            Some(lengths) => lengths == (a.len(), b.len()),
+            None => is_worth_checking(&task, a.len().max(b.len())) && a.is_ascii() && b.is_ascii(),
+        };
+        if is_ascii {
             return task.on(a.as_bytes(), b.as_bytes(), BYTES, run);
         }
-        return on_differences(task, a, b, run);
+        return on_differences(task, a, b, lengths, run);
     }
     match (bytes(a), bytes(b)) {
         (Some(a), Some(b)) => task.on(a, b, BYTES, run),
@@ -52,9 +54,28 @@ where
                 8,
                 "bytes of text",
             )?;
-            on_differences(task, &*a.symbols(), &*b.symbols(), run)
+            on_differences(task, &*a.symbols(), &*b.symbols(), lengths, run)
         }
     }
+}
+
+/// Checking that all of a long text is ASCII takes longer than skipping its common ends, or than
+/// measuring it under a small cutoff.
+#[inline]
+fn is_worth_checking(task: &impl Task, bytes: usize) -> bool {
+    bytes <= 64
+        || task.most_edits().is_none_or(|most| match most {
+            usize::MAX => bytes <= 256,
+            _ => most > TRIED_EDITS.max(bytes / BYTES_AN_EDIT),
+        }) && bytes <= 64 * BYTES_AN_EDIT
+}
+
+/// The UTF-8 of text, or a string of bytes.
+#[inline]
+pub(super) fn stored_bytes<S: Sequence>(string: &S) -> Option<&[u8]> {
+    string
+        .as_text()
+        .map_or_else(|| bytes(string), |text| Some(text.as_bytes()))
 }
 
 /// The string in place, if its symbols are bytes.
@@ -72,6 +93,7 @@ fn on_differences<K: Task, S: Spelt + ?Sized>(
     task: K,
     a: &S,
     b: &S,
+    lengths: Option<(usize, usize)>,
     run: Run<'_>,
 ) -> Result<K::Output, Error> {
     let (a, b) = S::without_suffix(a, b);
@@ -79,26 +101,52 @@ fn on_differences<K: Task, S: Spelt + ?Sized>(
         return S::spell(task, a, b, run);
     };
     let (a, b) = S::without_prefix(a, b);
-    if cutoff <= TRIED_EDITS {
-        return match by_trial(a, b, cutoff).map(|edits| task.of_fewest(edits)) {
-            None => Ok(K::Output::default()),
-            Some(Some(output)) => output,
-            Some(None) => S::spell(task, a, b, run),
+    let replace = task.replaces();
+    let finish = |task: K, edits: Option<usize>, growth| match edits {
+        None => Ok(K::Output::default()),
+        Some(edits) => (task.of_fewest(edits, growth)).unwrap_or_else(|| S::spell(task, a, b, run)),
+    };
+    // Text is measured as it is stored, once it is known how many characters it has.
+    let (texts, size) = (a.text().zip(b.text()), a.size().max(b.size()));
+    let is_direct = texts.is_some() && (lengths.is_some() || size <= 64);
+    if cutoff <= if is_direct { 1 } else { TRIED_EDITS } {
+        return match by_trial(a, b, cutoff) {
+            Some(_) if !replace => S::spell(task, a, b, run),
+            // With substitutions, the price does not depend on the growth.
+            edits => finish(task, edits, 0),
         };
     }
     // Beginnings of equal length are at most twice as far apart as the whole strings.
     let mut length = cutoff.saturating_mul(2).saturating_add(5);
-    while length <= a.size().min(b.size()) / 6 {
+    while !(is_direct && cutoff <= WIDEST) && length <= a.size().min(b.size()) / 6 {
         let count = Count {
-            replace: true,
+            replace,
             cutoff: 2 * cutoff,
         };
-        if S::spell(count, a.head(length), b.head(length), run)?.is_none() {
+        let (a, b) = (a.head(length), b.head(length));
+        if S::spell(count, a, b, run)?.is_none() {
             return Ok(K::Output::default());
         }
         length *= 4;
     }
-    S::spell(task, a, b, run)
+    let longest = lengths.map_or(size, |(a, b)| a.max(b).min(size));
+    let Some((a, b)) =
+        texts.filter(|_| cutoff.min(longest) <= WIDEST && (K::IS_COUNT || cutoff < longest / 2))
+    else {
+        return S::spell(task, a, b, run);
+    };
+    let lengths = lengths.unwrap_or_else(|| (a.length(), b.length()));
+    let growth = lengths.1 as isize - lengths.0 as isize;
+    let edits = if growth.unsigned_abs() > cutoff {
+        None
+    } else if longest <= WIDEST && longest / 3 <= cutoff {
+        Some(corridor::of_short_text(replace, [a, b], longest, run))
+            .filter(|&edits| edits <= cutoff)
+    } else {
+        let pair = Pair::new(a.chars(), b.chars(), growth);
+        corridor::of_text(&Count { replace, cutoff }, pair, run)?
+    };
+    finish(task, edits, growth)
 }
 
 /// Levenshtein's distance, if it is at most `most`, between strings that have no common ends. It
@@ -124,7 +172,11 @@ fn by_trial<S: Spelt + ?Sized>(a: &S, b: &S, mut most: usize) -> Option<usize> {
 }
 
 /// Text, or a slice of symbols.
-trait Spelt {
+pub(super) trait Spelt {
+    fn text(&self) -> Option<&str> {
+        None
+    }
+
     /// At least the number of symbols.
     fn size(&self) -> usize;
 
@@ -143,6 +195,11 @@ trait Spelt {
 }
 
 impl Spelt for str {
+    #[inline]
+    fn text(&self) -> Option<&str> {
+        Some(self)
+    }
+
     #[inline]
     fn size(&self) -> usize {
         self.len()
@@ -234,7 +291,7 @@ pub(super) fn numbered<T: Symbol, R>(
     task: impl FnOnce(&[u32], &[u32], usize) -> R,
 ) -> R {
     // Past this, a table for as many symbols as positions would leave the cache.
-    if a.len() > 1 << 13 {
+    if a.is_empty() || a.len() > 1 << 13 {
         let mut alphabet = Alphabet::default();
         let (a, b) = (alphabet.encode(a), alphabet.encode(b));
         return task(&a, &b, alphabet.len());
@@ -245,8 +302,12 @@ pub(super) fn numbered<T: Symbol, R>(
         let (firsts, ids) = zeros.split_at_mut(slots);
         let find = |firsts: &[u32], symbol: &T| {
             let mut slot = FxBuildHasher.hash_one(symbol) as usize & (slots - 1);
-            while let first @ 1.. = firsts[slot]
-                && a[first as usize - 1] != *symbol
+            // Whether a symbol is new is hard to predict, so an empty slot passes for its own.
+            while select_unpredictable(
+                firsts[slot] == 0,
+                symbol,
+                &a[firsts[slot].max(1) as usize - 1],
+            ) != symbol
             {
                 slot = (slot + 1) & (slots - 1);
             }
@@ -256,10 +317,8 @@ pub(super) fn numbered<T: Symbol, R>(
         let mut greatest = 0;
         for ((position, id), symbol) in (1..).zip(&mut *a_ids).zip(a) {
             let first = &mut firsts[find(firsts, symbol)];
-            if *first == 0 {
-                (*first, greatest) = (position, position);
-            }
-            *id = *first;
+            *first = select_unpredictable(*first == 0, position, *first);
+            (*id, greatest) = (*first, greatest.max(*first));
         }
         for (id, symbol) in b_ids.iter_mut().zip(b) {
             *id = firsts[find(firsts, symbol)];
@@ -275,8 +334,8 @@ fn with_zeros<R>(count: usize, task: impl FnOnce(&mut [u32]) -> R) -> R {
     task(if count <= 64 {
         few = [0; 64];
         &mut few[..count]
-    } else if count <= 512 {
-        more = [0; 512];
+    } else if count <= 640 {
+        more = [0; 640];
         &mut more[..count]
     } else {
         many = vec![0; count];

@@ -71,6 +71,39 @@ impl<'a> Sweep<'a> {
         soonest.checked_next_power_of_two().unwrap_or(usize::MAX)
     }
 
+    /// Writes the counts of the jobs that end after `done` columns, and returns the next columns to
+    /// sweep. `deltas` reads one of a job's `blocks`.
+    #[inline(always)]
+    fn resume<S: Simd>(
+        &self,
+        simd: S,
+        (done, blocks): (usize, usize),
+        deltas: impl Fn(usize, usize) -> Deltas<S::u64s>,
+        tile: &mut Tile<'_, u32>,
+    ) -> Option<Stretch<'a>> {
+        for (slot, job) in (0..JOBS).zip(self.jobs) {
+            if job.length == done {
+                let mut sum = S::u64s::splat(simd, 0);
+                for block in 0..blocks {
+                    sum += rise(
+                        deltas(slot, block),
+                        S::u64s::load(simd, job.masks.occupied(), block),
+                    );
+                }
+                report(
+                    job.length,
+                    job.shape,
+                    sum,
+                    tile.cells(job.source, job.group),
+                );
+            }
+        }
+        if self.abandon(simd, done, deltas, tile) {
+            return None;
+        }
+        self.stretch(done)
+    }
+
     /// Gives up on the jobs that are still running after `done` columns, if all are past the
     /// cutoff. `deltas` reads a job's block.
     ///
@@ -162,35 +195,18 @@ impl<'a> Sweep<'a> {
         let mut state = [[Deltas::new(!zero, zero); BLOCKS]; JOBS];
         let mut done = 0;
         loop {
-            for (job, blocks) in self.jobs.iter().zip(state) {
-                if job.length == done {
-                    let mut sum = zero;
-                    for (block, deltas) in blocks.into_iter().enumerate() {
-                        sum += rise(deltas, S::u64s::load(simd, job.masks.occupied(), block));
-                    }
-                    report(
-                        job.length,
-                        job.shape,
-                        sum,
-                        tile.cells(job.source, job.group),
-                    );
-                }
-            }
             let now = state;
-            if self.abandon(
-                simd,
-                done,
-                #[inline(always)]
-                |slot, block| now[slot][block],
-                tile,
-            ) {
-                return Ok(());
-            }
             let Some(Stretch {
                 count,
                 columns,
                 masks,
-            }) = self.stretch(done)
+            }) = self.resume(
+                simd,
+                (done, BLOCKS),
+                #[inline(always)]
+                |slot, block| now[slot][block],
+                tile,
+            )
             else {
                 return Ok(());
             };
@@ -227,35 +243,17 @@ impl<'a> Sweep<'a> {
         }
         let mut done = 0;
         loop {
-            for (slot, job) in self.jobs.iter().enumerate() {
-                if job.length == done {
-                    let mut sum = zero;
-                    for block in 0..blocks {
-                        let deltas = load_deltas::<S>(simd, state, block * JOBS + slot);
-                        sum += rise(deltas, S::u64s::load(simd, job.masks.occupied(), block));
-                    }
-                    report(
-                        job.length,
-                        job.shape,
-                        sum,
-                        tile.cells(job.source, job.group),
-                    );
-                }
-            }
-            if self.abandon(
-                simd,
-                done,
-                #[inline(always)]
-                |slot, block| load_deltas(simd, state, block * JOBS + slot),
-                tile,
-            ) {
-                return Ok(());
-            }
             let Some(Stretch {
                 count,
                 columns,
                 masks,
-            }) = self.stretch(done)
+            }) = self.resume(
+                simd,
+                (done, blocks),
+                #[inline(always)]
+                |slot, block| load_deltas(simd, state, block * JOBS + slot),
+                tile,
+            )
             else {
                 return Ok(());
             };
