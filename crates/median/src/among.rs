@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 
 use edit_core::{Sequence, Symbol};
 
-use crate::Method;
+use crate::{Method, bound};
 
 /// Past these, lanes are quicker than pairs, and an input is seldom the search's result.
 const MOST_FOR_SET: usize = 8;
@@ -43,9 +43,7 @@ where
     let rank = |index: usize| (sods[index], is_minority(index));
     let best = (0..count)
         .min_by(|&a, &b| (rank(a).cmp(&rank(b))).then_with(|| compare(&strings[a], &strings[b])))?;
-    // Any string's distances to two inputs add up to at least theirs. Over all ordered pairs, that
-    // counts its SOD 2 (count - 1) times.
-    let floor = || sods.iter().sum::<usize>().div_ceil(2 * (count - 1));
+    let floor = || bound::from_sods(&sods, &[1; MOST_FOR_SET][..count]);
     let is_settled = !is_search || !is_minority(best) || sods[best] <= floor();
     is_settled.then(|| (&strings[best], sods[best]))
 }

@@ -189,7 +189,7 @@ impl<T: Symbol + Ord> Options<'_, T> {
         {
             run.check()?;
             return Ok(Median {
-                value: string.symbols().iter().cloned().collect(),
+                value: string.symbols().into_owned().into_iter().collect(),
                 sod: sod as f64,
                 lower_bound: None,
                 optimal: sod == 0,

@@ -69,6 +69,16 @@ pub(crate) fn sod_grain<P: Kind>(problem: &Problem<'_, P>) -> f64 {
     problem.space.cost_grain() * grain::common_divisor(problem.weights.iter().copied())
 }
 
+/// A weaker bound that costs nothing, from the SOD of each string under a metric in
+/// whole numbers. It shares each weight among the string's pairs, in proportion to the other's weight.
+#[inline]
+pub(crate) fn from_sods(sods: &[usize], weights: &[usize]) -> usize {
+    let lightest = weights.iter().min().unwrap_or(&0);
+    let others = weights.iter().sum::<usize>() - lightest;
+    let weighted = sods.iter().zip(weights).map(|(sod, weight)| sod * weight);
+    weighted.sum::<usize>().div_ceil(2 * others.max(1))
+}
+
 /// The bound from the distances of a metric, not rounded.
 pub(crate) fn from_distances(
     distances: ArrayView2<'_, f64>,

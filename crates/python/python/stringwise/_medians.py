@@ -51,6 +51,8 @@ class _Draft(Generic[S]):
 
 _median: Callable[[Any], Median[Any]] = _Draft  # type: ignore[assignment]
 
+_PLAIN = {method: _native.Medians(None, EVERY_CORE, method) for method in _native.METHODS}
+
 
 def median(
     strings: Iterable[S],
@@ -71,11 +73,12 @@ def median(
     >>> sw.median(["stringwse", "stingwise", "strinqwise"], certify=True)
     Median(value='stringwise', sod=3.0, lower_bound=3.0, optimal=True)
     """
-    # The defaults need no checks, which would be much of the time for a few words.
-    if length is not None or type(seed) is not int or seed:
+    # Checking the defaults would be much of the time for a few words.
+    is_plain = costs is length is threads is None and certify is False and type(seed) is int
+    options = _PLAIN.get(method) if is_plain and not seed and type(method) is str else None
+    if options is None:
         length, seed = optional_count("length", length), checked_seed(seed)
-    run = EVERY_CORE if threads is None else control(threads)
-    options = _native.Medians(costs, run, method, length, certify, seed)
+        options = _native.Medians(costs, control(threads), method, length, certify, seed)
     return _median(options.median(strings, None if weights is None else weight_list(weights)))
 
 

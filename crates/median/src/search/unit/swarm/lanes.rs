@@ -151,12 +151,11 @@ impl<'a, S: Simd, V: SimdInt<S, Element: Element>> Swarm<'a, S, V> {
         swarm
     }
 
-    /// Runs the first forward pass, and reads from it the number of edits between each two inputs.
+    /// Runs the first forward pass, and reads from it the SOD of each input.
     #[inline(always)]
-    pub fn start(&mut self) -> [[usize; FEW]; FEW] {
+    pub fn start(&mut self) -> [usize; FEW] {
         self.forward();
         let count = self.strings.len();
-        let mut edits = [[0; FEW]; FEW];
         let mut sods = [0; FEW];
         for (lane, from) in self.strings.iter().enumerate() {
             for (index, to) in self.strings[..lane].iter().enumerate() {
@@ -164,7 +163,6 @@ impl<'a, S: Simd, V: SimdInt<S, Element: Element>> Swarm<'a, S, V> {
                 let below_end = V::Element::BITS - 1 - to.len();
                 let rows = |bits: &V| (bits[lane].into() >> below_end).count_ones() as usize;
                 let distance = from.len() + 1 + rows(plus) - rows(minus);
-                (edits[lane][index], edits[index][lane]) = (distance, distance);
                 sods[lane] += self.weights[index] * distance;
                 sods[index] += self.weights[lane] * distance;
             }
@@ -177,7 +175,7 @@ impl<'a, S: Simd, V: SimdInt<S, Element: Element>> Swarm<'a, S, V> {
         {
             *lane = Element::wrapping(sod);
         }
-        edits
+        sods
     }
 
     /// The first of the lanes with the least SOD, and that SOD, if it is below `limit`.

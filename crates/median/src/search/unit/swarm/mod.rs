@@ -12,14 +12,13 @@ mod lanes;
 use edit_core::Numbered;
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, u16x16, u32x16};
-use ndarray::Array2;
 use rand::Rng;
 
 use self::lanes::{Element, Swarm};
 use crate::problem::{Found, Problem};
 use crate::search::restarts::SMALL;
-use crate::search::{FEW, PATIENCE, floor};
-use crate::{Error, grain};
+use crate::search::{FEW, PATIENCE};
+use crate::{bound, grain};
 
 /// The longest string: its rows, and row 0, fill a 32-bit lane.
 const LONGEST: usize = 31;
@@ -63,19 +62,16 @@ impl<'a, 'c> SmallProblem<'a, 'c> {
             self.walk::<_, u16x16<_>>(simd)
         } else {
             self.walk::<_, u32x16<_>>(simd)
-        })?;
+        });
         Ok((string, sod as f64 * self.unit * self.scale))
     }
 
     #[inline(always)]
-    fn walk<S: Simd, V: SimdInt<S, Element: Element>>(
-        &self,
-        simd: S,
-    ) -> Result<(Vec<u32>, usize), Error> {
+    fn walk<S: Simd, V: SimdInt<S, Element: Element>>(&self, simd: S) -> (Vec<u32>, usize) {
         let Problem { strings, space, .. } = self.problem;
         let weights = &self.weights[..strings.len()];
         let mut swarm = Swarm::<S, V>::new(simd, strings, weights, space.alphabet_size());
-        let floor = self.floor(&swarm.start())?;
+        let floor = bound::from_sods(&swarm.start(), weights);
         let mut rng = self.problem.rng();
         let (mut best, mut least, mut idle) = (Vec::new(), usize::MAX, 0);
         for step in 0.. {
@@ -95,17 +91,6 @@ impl<'a, 'c> SmallProblem<'a, 'c> {
             swarm.make(edits);
             idle += 1;
         }
-        Ok((best, least))
-    }
-
-    /// The SOD at which the search can end, given the number of edits between each two inputs.
-    fn floor(&self, edits: &[[usize; FEW]; FEW]) -> Result<usize, Error> {
-        let count = self.problem.strings.len();
-        let distance = |(i, j): (usize, usize)| edits[i][j] as f64 * self.scale;
-        let floor = floor(
-            self.problem,
-            &Array2::from_shape_fn((count, count), distance),
-        )?;
-        Ok((floor / (self.unit * self.scale)) as usize)
+        (best, least)
     }
 }
