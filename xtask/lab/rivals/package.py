@@ -99,6 +99,12 @@ def median_sods(given: tuple[Groups, str]) -> Rival:
     return medians(given), scorer(given[0])
 
 
+def median_calls(given: tuple[Groups, str]) -> Rival:
+    groups, method = given
+    median = sw.median
+    return lambda: [median(strings, method=method).value for strings in groups], scorer(groups)
+
+
 def consensuses(given: tuple[Groups, int]) -> Work:
     groups, length = given
     return lambda: [x.value for x in sw.consensuses(groups, length=length, threads=1) if x]

@@ -38,6 +38,10 @@ fn small(bench: &mut Bench) -> Result<()> {
     against(bench, "search", "greedy", "8 strings of 8 bases, 40% noise", &groups(1_000, 8, DNA, 8, 0.4))?;
     against(bench, "search", "greedy", "4 names of 20, 20% noise", &groups(1_000, 4, ENGLISH, 20, 0.2))?;
     against(bench, "greedy", "greedy", "3 words, 15% noise", &three)?;
+    against(bench, "greedy", "greedy", "3 strings of 5 bases, 15% noise", &shortest)?;
+    through(bench, "median_calls", "search", "greedy", "3 words, a call each", &three)?;
+    through(bench, "median_calls", "search", "greedy", "3 strings of 5 bases, a call each", &shortest)?;
+    through(bench, "median_calls", "set", "set_median", "3 words, a call each", &three)?;
     against(bench, "set", "set_median", "3 words, 15% noise", &three)?;
     against(bench, "set", "set_median", "20 words, 15% noise", &groups(300, 20, ENGLISH, 8, 0.15))
 }
@@ -75,9 +79,22 @@ fn long(bench: &mut Bench) -> Result<()> {
     Ok(())
 }
 
-/// A row of `method` against a `rival` in `medians.py`, whose SODs may add up to at most 0.5% less.
+/// A row with all the groups in one call.
 fn against(
     bench: &mut Bench,
+    method: &str,
+    rival: &str,
+    work: &str,
+    groups: &Groups,
+) -> Result<()> {
+    through(bench, "median_sods", method, rival, work, groups)
+}
+
+/// A row of `method`, through a `function` in `package.py`, against a `rival` in `medians.py`, whose
+/// SODs may add up to at most 0.5% less.
+fn through(
+    bench: &mut Bench,
+    function: &str,
     method: &str,
     rival: &str,
     work: &str,
@@ -91,7 +108,7 @@ fn against(
         bench,
         &format!("`{method}` median, a group: {work}"),
         AtLeast(1.0),
-        ("median_sods", (&(groups, method), groups.len())),
+        (function, (&(groups, method), groups.len())),
         (&[&format!("medians.{rival}")], (groups, groups.len())),
         |ours, theirs| {
             theirs.is_none_or(|theirs| total(ours) <= total(theirs).map(|sum| 1.005 * sum))
