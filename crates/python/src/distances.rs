@@ -92,6 +92,9 @@ impl FromPyObject<'_, '_> for Cutoff {
 trait Question: Copy + Send {
     type Answer: Send;
 
+    /// As for a [`plain::Job`].
+    const IGNORES_ENDS: bool = false;
+
     /// The greatest distance that is of interest.
     fn cutoff(self) -> f64 {
         f64::INFINITY
@@ -111,6 +114,8 @@ struct Within(f64);
 
 impl Question for Within {
     type Answer = Option<f64>;
+
+    const IGNORES_ENDS: bool = true;
 
     fn cutoff(self) -> f64 {
         self.0
@@ -149,6 +154,8 @@ struct Plainly<'py, Q>(Python<'py>, Uniform, Q);
 
 impl<Q: Question> plain::Job for Plainly<'_, Q> {
     type Output = PyResult<Q::Answer>;
+
+    const IGNORES_ENDS: bool = Q::IGNORES_ENDS;
 
     #[inline]
     fn on<S: Sequence<Symbol: Symbol>>(&mut self, pair: &[S], size: usize) -> Self::Output {

@@ -4,12 +4,14 @@
 //! one takes longer than most distances do. Whatever is not plain is left to it, errors included.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyInt, PyList, PyString, PyTuple};
-use seq_batch::{Alphabet, Sequence, Symbol};
+use seq_batch::{Sequence, Symbol};
 
 use crate::Object;
+use crate::vocabulary::{Hash, Vocabulary};
 
 /// A codec holds more tokens than this in a quarter of the memory, and looks for Ctrl-C.
 const MOST_TOKENS: usize = 1 << 21;
@@ -17,6 +19,9 @@ const MOST_TOKENS: usize = 1 << 21;
 /// Something to compute on strings of any one type.
 pub trait Job {
     type Output;
+
+    /// Whether a pair gives the same without its common prefix and suffix.
+    const IGNORES_ENDS: bool = false;
 
     /// The strings have at most `size` symbols in all.
     fn on<S: Sequence<Symbol: Symbol>>(&mut self, strings: &[S], size: usize) -> Self::Output;
@@ -35,10 +40,24 @@ pub fn pair<J: Job>(a: &Object<'_>, b: &Object<'_>, job: &mut J) -> Option<J::Ou
         let b = bytes(b)?;
         return Some(job.on(&[a, b], a.len() + b.len()));
     }
-    let tuples = [tuple(a)?, tuple(b)?];
-    let keys = keys(&tuples)?;
-    let (a, b) = keys.split_at(tuples[0].len());
-    Some(job.on(&[a, b], keys.len()))
+    let (a, b) = (tuple(a)?, tuple(b)?);
+    let (mut prefix, mut suffix) = (0, 0);
+    let [a_length, b_length] = [a.len(), b.len()];
+    if J::IGNORES_ENDS {
+        // An edited copy of a list holds the very same tokens, which need not be read.
+        let are_same = |(x, y): &(Item<'_, '_>, Item<'_, '_>)| {
+            x.is(y) && (x.is_exact_instance_of::<PyString>() || x.is_exact_instance_of::<PyInt>())
+        };
+        let (mut xs, mut ys) = (a.iter_borrowed(), b.iter_borrowed());
+        prefix = xs.by_ref().zip(&mut ys).take_while(are_same).count();
+        suffix = xs.rev().zip(ys.rev()).take_while(are_same).count();
+    }
+    let (mut keys, split) = (Keys::default(), a_length - prefix - suffix);
+    keys.reserve(a_length + b_length)?;
+    keys.read(&a, prefix..a_length - suffix)?;
+    keys.read(&b, prefix..b_length - suffix)?;
+    let (a, b) = keys.all.split_at(split);
+    Some(job.on(&[a, b], keys.all.len()))
 }
 
 /// Runs `job` on the strings of all `sides`, end to end, if they are plain and of one type.
@@ -51,11 +70,16 @@ pub fn many<J: Job>(sides: &[Bound<'_, PyTuple>], job: &mut J) -> Option<J::Outp
     } else if let Some(strings) = read_all(sides, bytes) {
         return Some(job.on(&strings, strings.iter().map(|bytes| bytes.len()).sum()));
     }
-    let tuples = read_all(sides, tuple)?;
-    let keys = keys(&tuples)?;
-    let mut rest = &keys[..];
-    let strings = tuples.iter().map(|tuple| rest.split_off(..tuple.len()));
-    Some(job.on(&strings.collect::<Option<Vec<_>>>()?, keys.len()))
+    let mut keys = Keys::default();
+    keys.reserve(read_all(sides, count)?.into_iter().sum())?;
+    let lengths = read_all(sides, |item| {
+        let tuple = tuple(item)?;
+        let length = tuple.len();
+        keys.read(&tuple, 0..length).map(|()| length)
+    })?;
+    let mut rest = &keys.all[..];
+    let strings = lengths.into_iter().map(|length| rest.split_off(..length));
+    Some(job.on(&strings.collect::<Option<Vec<_>>>()?, keys.all.len()))
 }
 
 /// What `read` makes of every item, unless it refuses one or memory is short.
@@ -130,34 +154,65 @@ pub fn tuple<'py>(item: Item<'_, 'py>) -> Option<Bound<'py, PyTuple>> {
     }
 }
 
-/// A number for each token, such that equal tokens and no others have equal numbers, if each is
-/// exactly a `str` or an `int` of 64 bits. The top byte tells the length of a short `str`.
+/// The length of a list or tuple.
 #[inline]
-fn keys(tuples: &[Bound<'_, PyTuple>]) -> Option<Vec<u128>> {
-    const LONG: u128 = 16 << 120;
-    const INTEGER: u128 = 17 << 120;
-    let count: usize = tuples.iter().map(|tuple| tuple.len()).sum();
-    if count > MOST_TOKENS || !seq_batch::fits_in_memory(64 * count) {
-        return None;
+fn count(item: Item<'_, '_>) -> Option<usize> {
+    match item.cast_exact::<PyList>() {
+        Ok(list) => Some(list.len()),
+        Err(_) => Some(item.cast_exact::<PyTuple>().ok()?.len()),
     }
-    let mut long = Alphabet::default();
-    read_all(tuples, |token| {
-        if token.is_exact_instance_of::<PyInt>() {
-            return Some(INTEGER | u128::from(token.extract::<i64>().ok()?.cast_unsigned()));
+}
+
+/// A number for each token, such that equal tokens and no others have equal numbers. The top byte
+/// tells the length of a short `str`.
+#[derive(Default)]
+struct Keys {
+    all: Vec<u128>,
+    long: Vocabulary,
+}
+
+impl Keys {
+    #[inline]
+    fn reserve(&mut self, count: usize) -> Option<()> {
+        let fits =
+            count <= MOST_TOKENS && seq_batch::fits_in_memory(Vocabulary::TOKEN_BYTES * count);
+        fits.then(|| self.all = Vec::with_capacity(count))
+    }
+
+    /// Adds some tokens of a string, if each is exactly a `str` or an `int` of 64 bits.
+    #[inline]
+    fn read(&mut self, string: &Bound<'_, PyTuple>, positions: Range<usize>) -> Option<()> {
+        const INTEGER: u128 = 17 << 120;
+        for (position, token) in (0..positions.end).zip(string.iter_borrowed()) {
+            if position < positions.start {
+                continue;
+            }
+            let key = if token.is_exact_instance_of::<PyInt>() {
+                INTEGER | u128::from(token.extract::<i64>().ok()?.cast_unsigned())
+            } else {
+                match token
+                    .cast_exact::<PyString>()
+                    .ok()?
+                    .to_str()
+                    .ok()?
+                    .as_bytes()
+                {
+                    bytes if bytes.len() < 16 => short_key(bytes),
+                    _ => self.long_key(&token)?,
+                }
+            };
+            self.all.push(key);
         }
-        Some(
-            match token
-                .cast_exact::<PyString>()
-                .ok()?
-                .to_str()
-                .ok()?
-                .as_bytes()
-            {
-                bytes if bytes.len() < 16 => short_key(bytes),
-                _ => LONG | u128::from(long.intern(&token.extract::<&str>().ok()?)),
-            },
-        )
-    })
+        Some(())
+    }
+
+    #[inline(never)]
+    fn long_key(&mut self, token: &Object<'_>) -> Option<u128> {
+        const LONG: u128 = 16 << 120;
+        let hash = Hash::of(token).ok()?;
+        let known = self.long.find(token, hash).ok()?;
+        Some(LONG | known.unwrap_or_else(|| self.long.push(token, hash)) as u128)
+    }
 }
 
 /// Up to 15 bytes, in pieces that overlap, since a branch on the length would be mispredicted.

@@ -151,3 +151,32 @@ def test_costs_are_stored(tmp_path):
     path.write_text('{"version": 99}')
     with pytest.raises(ValueError, match="version 99"):
         sw.Costs.load(path)
+
+
+@pytest.mark.parametrize("letters", ["abc ", "аб é", "中文😀a", [0, 1, 2**40, "a", "word" * 5]])
+def test_cutoffs_agree_with_the_textbook(letters):
+    rng = random.Random(2)
+    join = "".join if isinstance(letters, str) else list
+    source = rng.choices(letters, k=70)
+
+    def edited(edits):
+        copy = list(source)
+        for _ in range(edits):
+            at = rng.randrange(len(copy))
+            copy[at : at + rng.randrange(2)] = rng.choices(letters, k=rng.randrange(2))
+        return join(copy)
+
+    strings = [edited(edits) for edits in (0, 1, 2, 4, 9, 30, 200) * 4]
+    exact = np.array([[textbook(a, b, sw.Costs()) for b in strings] for a in strings[:2]])
+    for cutoff in (0, 1, 3, 8, 20, 70):
+        expected = np.where(exact > cutoff, np.inf, exact)
+        assert (sw.cdist(strings[:2], strings, cutoff=cutoff) == expected).all()
+        found = [sw.distance(strings[1], b, cutoff=cutoff) for b in strings]
+        assert found == [None if value > cutoff else value for value in exact[1]]
+
+
+def test_tokens_that_both_lists_share_are_still_checked():
+    nan = float("nan")
+    with pytest.raises(ValueError, match="NaN"):
+        sw.distance([nan, 1], [nan, 2])
+    assert [sw.distance([1] * m, [1] * n) for m, n in [(3, 5), (5, 3), (4, 4)]] == [2, 2, 0]

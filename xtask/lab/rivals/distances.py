@@ -27,11 +27,12 @@ def rectangle(sides: tuple[list[str], list[str]]) -> Callable[[], Any]:
     return lambda: cdist(*sides, scorer=distance)
 
 
-def near(sides: tuple[list[str], list[str]]) -> Callable[[], Any]:
+def near(given: tuple[tuple[list[str], list[str]], int]) -> Callable[[], Any]:
     from rapidfuzz.distance.Levenshtein import distance
     from rapidfuzz.process import cdist
 
-    return lambda: cdist(*sides, scorer=distance, score_cutoff=CUTOFF)
+    sides, cutoff = given
+    return lambda: cdist(*sides, scorer=distance, score_cutoff=cutoff)
 
 
 def all_pairs(strings: list[str]) -> Callable[[], Any]:

@@ -54,10 +54,11 @@ def rectangle(sides: tuple[list[str], list[str]]) -> Work:
     return lambda: sw.cdist(*sides, threads=1)
 
 
-def near(sides: tuple[list[str], list[str]]) -> tuple[Work, Callable[[Any], Any]]:
+def near(given: tuple[tuple[list[str], list[str]], int]) -> tuple[Work, Callable[[Any], Any]]:
+    sides, cutoff = given
     return (
-        lambda: sw.cdist(*sides, cutoff=CUTOFF, threads=1),
-        lambda found: np.minimum(found, CUTOFF + 1),
+        lambda: sw.cdist(*sides, cutoff=cutoff, threads=1),
+        lambda found: np.minimum(found, cutoff + 1),
     )
 
 

@@ -84,6 +84,7 @@ fn pairs_on_both_sides_of_a_cutoff() {
                 31.0,
                 63.0,
                 127.0,
+                f64::INFINITY,
             ] {
                 let cutoff = cutoff.max(0.0);
                 let found = Aligner::new(&costs)
@@ -107,6 +108,14 @@ fn pairs_on_both_sides_of_a_cutoff() {
         let texts = [&ids[0][..], &ids[1]].map(random.pick(&SPELLINGS));
         check(costs, texts.clone().map(Counted::new), distance);
         check(costs, texts, distance);
+        // Some of these differ in their low halves alone, and some in their high.
+        let key = |&id: &u32| u128::from(id / 2) << 64 | u128::from(id % 2);
+        check(
+            costs,
+            ids.each_ref()
+                .map(|ids| Vec::from_iter(ids.iter().map(key))),
+            distance,
+        );
         check(costs, ids, distance);
     }
 }
@@ -183,20 +192,20 @@ fn a_few_short_sources_in_every_layout() {
         }
     }
     let mut random = Random::new(15);
-    for (length, most) in [
-        (1, 32),
-        (12, 32),
-        (16, 32),
-        (17, 16),
-        (32, 16),
-        (33, 8),
-        (64, 8),
-    ] {
-        for count in [1, 2, 3, 4, 5, most] {
+    for length in [1, 12, 16, 17, 32, 33, 64, 65, 128, 129, 256, 257, 384] {
+        let (most, targets) = if length <= 64 {
+            (512 / length.max(16), 140)
+        } else {
+            (512 / length, 35)
+        };
+        for count in [1, 2, 3, 4, 5, most]
+            .into_iter()
+            .filter(|&count| count <= most)
+        {
             let alphabet = random.pick(&[2, 26, 120]);
-            let lengths = (0..140).map(|index| match index {
+            let lengths = (0..targets).map(|index| match index {
                 0 => length,
-                1..32 => index * 7 % (length + 1),
+                1..32 => length - index * 7 % (length + 1),
                 _ => index * 7 % (length + 9),
             });
             let ids = Vec::from_iter(lengths.map(|length| random.string(length, alphabet)));

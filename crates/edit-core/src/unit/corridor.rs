@@ -13,13 +13,16 @@ use std::str::Chars;
 use fearless_simd::{Simd, SimdBase, SimdMask, dispatch, u8x16, u8x64, u32x16};
 
 use super::letter::common_prefix;
-use super::myers::{Deltas, Horizontal, step};
+use super::myers::{Deltas, Horizontal, OneWord, step};
 use super::spelling::Spelt;
 use super::{Count, Letter};
 use crate::{Error, Run};
 
 /// The greatest cutoff.
 pub(super) const WIDEST: usize = 63;
+
+/// The tries at skipping between two checks for cancelling.
+const TRIES: usize = 1 << 12;
 
 /// Two strings, of which `rows` has `gap` more letters.
 #[derive(Clone, Copy)]
@@ -135,15 +138,10 @@ fn in_wide_lanes<S: Simd, R: Reader<Letter = u32>>(
     }
 }
 
-/// The count of edits between texts of at most `longest` characters, which is at most 64. All rows
-/// then fit the window, which stays where it is.
-pub(super) fn of_short_text(
-    replace: bool,
-    texts: [&str; 2],
-    longest: usize,
-    run: Run<'_>,
-) -> usize {
-    dispatch!(run.simd_level().level(), simd => match longest {
+/// The count of edits between two texts, of which the first has at most `rows` characters. That is
+/// at most 64, so all fit the window, which stays where it is.
+pub(super) fn of_short_text(replace: bool, texts: [&str; 2], rows: usize, run: Run<'_>) -> usize {
+    dispatch!(run.simd_level().level(), simd => match rows {
         ..=16 => whole::<_, 1>(simd, replace, texts),
         17..=32 => whole::<_, 2>(simd, replace, texts),
         _ => whole::<_, 4>(simd, replace, texts),
@@ -152,25 +150,18 @@ pub(super) fn of_short_text(
 
 #[inline(always)]
 fn whole<S: Simd, const VECTORS: usize>(simd: S, replace: bool, [a, b]: [&str; 2]) -> usize {
-    let (zero, mut rows, mut height) = (Wrapping(0_u64), a.chars(), 0);
+    let (mut rows, mut height) = (a.chars(), 0);
     let mut window = Window([u32x16::splat(simd, u32::MAX); VECTORS]);
     while !rows.is_over() {
         window.push(simd, &mut rows);
         height += 1;
     }
-    // Rows before the first match nothing, and pass on the top row's rise.
     let occupied = (!u64::MAX.unbounded_shl(height)).unbounded_shl(16 * VECTORS as u32 - height);
-    let (mut deltas, mut edits) = (Deltas::new(Wrapping(occupied), zero), 0);
+    let mut word = OneWord::new(occupied, replace);
     for letter in b.chars() {
-        let matches = window.matches(u32x16::splat(simd, letter.into()));
-        deltas = match replace {
-            true => step::<true, _>(deltas, matches, Horizontal::new(zero, zero)).vertical,
-            false => step::<false, _>(deltas, matches, Horizontal::new(zero, zero)).vertical,
-        };
-        edits += 1;
+        word.advance(window.matches(u32x16::splat(simd, letter.into())).0);
     }
-    let count = |bits: Wrapping<u64>| (bits.0 & occupied).count_ones() as usize;
-    edits + count(deltas.plus) - count(deltas.minus)
+    word.edits()
 }
 
 /// The latest rows' letters. Those from outside the string lie on no cheaper path to the goal, so
@@ -213,6 +204,7 @@ fn sweep<S: Simd, V: SimdBase<S, Element = R::Letter>, const VECTORS: usize, R: 
     let above = Horizontal::new(zero, zero);
     // The cell on the goal's diagonal.
     let mut edits = pair.gap;
+    let mut tries = 0;
     'pair: loop {
         let (mut rows, mut columns) = (pair.rows.clone(), pair.columns);
         // The window ends this many diagonals below the goal's.
@@ -222,13 +214,16 @@ fn sweep<S: Simd, V: SimdBase<S, Element = R::Letter>, const VECTORS: usize, R: 
         for _ in 0..slack + pair.gap {
             window.push(simd, &mut rows);
         }
-        let rising = !zero << (goal - pair.gap);
+        let (rising, band) = (
+            !zero << (goal - pair.gap),
+            !zero << (goal - pair.gap - slack),
+        );
         let mut deltas = Deltas::new(rising, !rising);
         // Starting again takes about as long as this many columns.
         let (patience, mut quiet) = (6 + slack / 2, 0_usize);
         while let Some(letter) = columns.next() {
             window.push(simd, &mut rows);
-            let matches = window.matches(V::splat(simd, R::letter(letter)));
+            let matches = window.matches(V::splat(simd, R::letter(letter))) & band;
             let level;
             // Each delta moves up a bit, as the word moves down a row.
             if replace {
@@ -252,14 +247,16 @@ fn sweep<S: Simd, V: SimdBase<S, Element = R::Letter>, const VECTORS: usize, R: 
             if quiet < patience {
                 continue;
             }
+            tries += 1;
+            if tries % TRIES == 0 {
+                run.check()?;
+            }
             let lowest = deltas.minus.0.trailing_ones() as usize;
             if lowest <= last && deltas.plus == !zero << lowest && !rows.is_over() {
                 let (a, b) = rows.skip_matches(&pair.rows, last - lowest, columns);
                 pair = Pair::new(a, b, lowest as isize - goal as isize);
                 continue 'pair;
             }
-            quiet = 0;
-            run.check()?;
         }
         return Ok(Some(edits));
     }

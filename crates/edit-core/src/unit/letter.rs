@@ -9,7 +9,7 @@ use crate::{Run, Symbol};
 
 /// A run of matches is compared this many letters at a time, and a long one in blocks.
 const STRIDE: usize = 32;
-const BLOCK: usize = 512;
+const BLOCKS: [usize; 2] = [4096, 256];
 
 /// A byte or a symbol id.
 pub(crate) trait Letter: Copy + Symbol + Into<u32> {
@@ -133,7 +133,9 @@ pub(crate) fn strip_ends<'a, L: Letter>(a: &'a [L], b: &'a [L]) -> (&'a [L], &'a
 /// The common prefix, less up to a [`STRIDE`].
 #[inline(never)]
 fn equal_start<L: Letter>(a: &[L], b: &[L]) -> usize {
-    let blocks = BLOCK * count_equal(a.chunks_exact(BLOCK), b.chunks_exact(BLOCK));
+    let blocks = BLOCKS.into_iter().fold(0, |done, size| {
+        done + size * count_equal(a[done..].chunks_exact(size), b[done..].chunks_exact(size))
+    });
     let [a, b] = [a, b].map(|string| string[blocks..].as_chunks::<STRIDE>().0.iter());
     blocks + STRIDE * count_equal(a, b)
 }
@@ -141,7 +143,10 @@ fn equal_start<L: Letter>(a: &[L], b: &[L]) -> usize {
 /// The common suffix, less up to a [`STRIDE`].
 #[inline(never)]
 fn equal_end<L: Letter>(a: &[L], b: &[L]) -> usize {
-    let blocks = BLOCK * count_equal(a.rchunks_exact(BLOCK), b.rchunks_exact(BLOCK));
+    let blocks = BLOCKS.into_iter().fold(0, |done, size| {
+        let (a, b) = (&a[..a.len() - done], &b[..b.len() - done]);
+        done + size * count_equal(a.rchunks_exact(size), b.rchunks_exact(size))
+    });
     let [a, b] = [a, b].map(|string| {
         string[..string.len() - blocks]
             .as_rchunks::<STRIDE>()

@@ -4,6 +4,7 @@ mod band;
 mod corridor;
 mod diagonals;
 mod few;
+mod keys;
 mod lanes;
 mod letter;
 mod masks;
@@ -70,6 +71,7 @@ pub(crate) trait Task {
 }
 
 /// The fewest edits, if they are at most `cutoff`.
+#[derive(Clone, Copy)]
 pub(crate) struct Count {
     /// Whether substitutions are allowed.
     pub replace: bool,
@@ -95,14 +97,25 @@ impl Count {
         run: Run<'_>,
     ) -> Result<Option<usize>, Error> {
         let (gap, cutoff) = (long.len() - short.len(), self.cutoff);
-        if cutoff <= corridor::WIDEST && cutoff < long.len() {
-            let pair = Pair::new(short.iter(), long.iter(), gap as isize);
-            return L::in_corridor(self, pair, run);
-        }
-        if alphabet_size <= short::LETTERS {
+        if cutoff <= corridor::WIDEST && (long.len() > 64 || cutoff < long.len() / 3) {
+            // A wide corridor is slow to skip matches, so diagonals do better on sparse edits.
+            let is_sparse = cutoff >= 16 && short.len() > 50 * cutoff;
+            let head = if is_sparse { 3 * cutoff } else { short.len() };
+            let pair = Pair::new(
+                short[..head].iter(),
+                long[..head + gap].iter(),
+                gap as isize,
+            );
+            let found = L::in_corridor(self, pair, run)?;
+            if found.is_none() || !is_sparse {
+                return Ok(found);
+            }
+        } else if alphabet_size <= short::LETTERS {
             // Cells never fall along the goal's diagonal, so one near its start may settle it.
-            let head = (cutoff - gap).min(short::LONGEST) * 3 / 2 + 4;
-            if head <= short::LONGEST.min(short.len() / 2)
+            let head = telling_head(cutoff - gap / 2)
+                .min(short.len() * 2 / 3)
+                .min(short::LONGEST);
+            if head >= telling_head(cutoff - gap)
                 && self.in_words(&short[..head], &long[..head + gap], alphabet_size) > cutoff
             {
                 return Ok(None);
@@ -173,6 +186,12 @@ impl Count {
     }
 }
 
+/// How many symbols of unrelated strings are likely to be more than `edits` apart.
+#[inline]
+fn telling_head(edits: usize) -> usize {
+    edits.saturating_add(edits / 4 + 6)
+}
+
 #[inline]
 fn fits_words(longest: usize, alphabet_size: usize) -> bool {
     longest <= short::LONGEST && alphabet_size <= short::LETTERS
@@ -231,6 +250,14 @@ pub(crate) struct Priced(pub Tariff, pub f64);
 
 impl Priced {
     #[inline]
+    fn count(self) -> Count {
+        Count {
+            replace: self.0.replaces(),
+            cutoff: self.0.edits_within(self.1),
+        }
+    }
+
+    #[inline]
     fn price(self, edits: usize, growth: isize) -> Result<Option<f64>, Error> {
         let (Self(tariff, cutoff), edits) = (self, edits as i64 as f64);
         if tariff.is_plain() {
@@ -270,11 +297,7 @@ impl Task for Priced {
         alphabet_size: usize,
         run: Run<'_>,
     ) -> Result<Option<f64>, Error> {
-        let count = Count {
-            replace: self.replaces(),
-            cutoff: self.0.edits_within(self.1),
-        };
-        match count.on(a, b, alphabet_size, run)? {
+        match self.count().on(a, b, alphabet_size, run)? {
             Some(edits) => self.price(edits, b.len() as isize - a.len() as isize),
             None => Ok(None),
         }

@@ -4,6 +4,7 @@
 //! a cell and a handful of word operations advance a whole column (Myers 1999).
 //! Bit `r` of a word stands for its row `r`.
 
+use std::num::Wrapping;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Not};
 
 /// Bits whose addition wraps.
@@ -101,5 +102,43 @@ pub(super) fn step<const REPLACE: bool, W: Word>(
         ),
         horizontal: Horizontal::new(not_plus, carried),
         level: above.minus | lowered,
+    }
+}
+
+/// A table whose rows are a run of bits in one word. Lower bits must match nothing, and then pass
+/// on the first row's rise.
+pub(super) struct OneWord {
+    vertical: Deltas<Wrapping<u64>>,
+    occupied: u64,
+    columns: usize,
+    replace: bool,
+}
+
+impl OneWord {
+    #[inline(always)]
+    pub fn new(occupied: u64, replace: bool) -> Self {
+        Self {
+            vertical: Deltas::new(Wrapping(occupied), Wrapping(0)),
+            occupied,
+            columns: 0,
+            replace,
+        }
+    }
+
+    #[inline(always)]
+    pub fn advance(&mut self, matches: u64) {
+        let carry = Horizontal::new(Wrapping(0), Wrapping(0));
+        self.vertical = match self.replace {
+            true => step::<true, _>(self.vertical, Wrapping(matches), carry).vertical,
+            false => step::<false, _>(self.vertical, Wrapping(matches), carry).vertical,
+        };
+        self.columns += 1;
+    }
+
+    /// The last cell.
+    #[inline(always)]
+    pub fn edits(&self) -> usize {
+        let count = |bits: Wrapping<u64>| (bits.0 & self.occupied).count_ones() as usize;
+        self.columns + count(self.vertical.plus) - count(self.vertical.minus)
     }
 }

@@ -1,7 +1,7 @@
 //! A matrix by the kernels for one pair, which suits a cutoff that rules most pairs out.
 
 use super::sieve::{SOURCES, Sieve};
-use super::spelling::stored_bytes;
+use super::spelling::{TRIED_EDITS, stored_bytes};
 use super::{Count, Priced, on_sequences};
 use crate::limits::size;
 use crate::{Cell, Error, Run, Sequence, Symbol};
@@ -34,7 +34,7 @@ where
     B: Sequence<Symbol = A::Symbol>,
     D: Cell,
 {
-    let run = run.for_work(pair_ns * out.len() as f64);
+    let (count, run) = (priced.count(), run.for_work(pair_ns * out.len() as f64));
     let tasks = 4 * run.thread_count() - 3;
     let height = sources
         .len()
@@ -54,7 +54,7 @@ where
         })
     });
     run.map(tiles, |(sources, targets, mut rows)| {
-        let mut block = Block::new(priced, sources, targets.len());
+        let mut block = Block::new(count.cutoff, sources, targets.len());
         for (first, batch) in (0..).step_by(BATCH).zip(targets.chunks(BATCH)) {
             for row in &mut rows {
                 row[first..][..batch.len()].fill(D::from_distance(f64::INFINITY));
@@ -63,7 +63,14 @@ where
                 if size(&batch[target]) > UNCHECKED {
                     run.check()?;
                 }
-                if let Some(found) = on_sequences(priced, &sources[source], &batch[target], run)? {
+                let (a, b) = (&sources[source], &batch[target]);
+                if let Some(edits) = on_sequences(count, a, b, run)? {
+                    // With substitutions, the price does not depend on the lengths.
+                    let growth = match count.replace {
+                        true => 0,
+                        false => b.length() as isize - a.length() as isize,
+                    };
+                    let found = priced.price(edits, growth)?.unwrap_or(f64::INFINITY);
                     rows[source][first + target] = D::from_distance(found);
                 }
                 Ok(())
@@ -78,7 +85,7 @@ where
 /// Roughly the nanoseconds that [`rectangle`] takes for a pair of strings of `length`, to judge by
 /// a sample. It may stop at any figure above `enough`.
 pub(super) fn pair_ns<A, B>(
-    priced @ Priced(tariff, cutoff): Priced,
+    count: Count,
     (sources, targets): (&[A], &[B]),
     length: usize,
     enough: f64,
@@ -88,7 +95,7 @@ where
     A: Sequence<Symbol: Symbol>,
     B: Sequence<Symbol = A::Symbol>,
 {
-    let edits = tariff.edits_within(cutoff).min(length);
+    let edits = count.cutoff.min(length);
     let sifting = (4 + edits) as f64 / sources.len().min(SOURCES) as f64;
     if sifting > enough {
         return Ok(sifting);
@@ -97,17 +104,17 @@ where
     let step = targets.len().div_ceil(SAMPLE);
     let sample = targets[step / 2..].iter().step_by(step);
     let (pairs, mut near) = (sources.len() * sample.len(), Vec::new());
-    Block::new(priced, sources, targets.len()).for_near_pairs(sample, run, |source, target| {
-        near.push((&sources[source], &targets[step / 2 + target * step]));
-        Ok(())
-    })?;
+    Block::new(count.cutoff, sources, targets.len()).for_near_pairs(
+        sample,
+        run,
+        |source, target| {
+            near.push((&sources[source], &targets[step / 2 + target * step]));
+            Ok(())
+        },
+    )?;
     // Unrelated strings are read for a little more than the cutoff, and related ones around each edit.
     let (mut total, mut tried, mut are_related) = (0, 0, false);
     for (source, target) in near.iter().step_by(near.len() / 4 + 1) {
-        let count = Count {
-            replace: tariff.replaces(),
-            cutoff: edits,
-        };
         let found = match targets.len() {
             SAMPLE.. => on_sequences(count, source, target, run)?,
             _ => None,
@@ -120,7 +127,10 @@ where
         false => 2 * edits,
     };
     let column_ns = 2.2 * (1 + edits / 64).pow(2) as f64;
-    let measuring = 25.0 + column_ns * columns.min(length) as f64;
+    let measuring = match edits {
+        ..=TRIED_EDITS if are_related => (6 + 5 * edits * (edits + 1)) as f64,
+        _ => 25.0 + column_ns * columns.min(length) as f64,
+    };
     Ok(sifting + measuring * near.len() as f64 / pairs as f64)
 }
 
@@ -133,9 +143,9 @@ struct Block {
 }
 
 impl Block {
-    fn new<A: Sequence>(Priced(tariff, cutoff): Priced, sources: &[A], targets: usize) -> Self {
+    fn new<A: Sequence>(edits: usize, sources: &[A], targets: usize) -> Self {
         let lengths: Vec<_> = sources.iter().map(A::length).collect();
-        let edits = tariff.edits_within(cutoff);
+
         let bytes = sources.iter().map(stored_bytes).collect::<Option<Vec<_>>>();
         // A sieve takes as long to make as a few pairs take to measure.
         let sieve = bytes.filter(|_| targets > 8).and_then(|bytes| {

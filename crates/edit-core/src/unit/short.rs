@@ -14,7 +14,8 @@ pub(super) const LONGEST: usize = 6 * 64;
 /// Letters must be below this, as every code point is.
 pub(super) const LETTERS: usize = 1 << 21;
 
-/// The slots of a [`Table`] for any letters.
+/// The slots of a [`Table`] for letters of 16 bits, and for any.
+const PAIRED: usize = 2 * BYTES;
 const WIDE: usize = 3 * 128;
 
 trait Mask:
@@ -26,9 +27,9 @@ impl Mask for u16 {}
 impl Mask for u32 {}
 impl Mask for u64 {}
 
-/// The rows that hold each letter. With [`BYTES`] slots, a letter is its own slot. With [`WIDE`],
-/// it is three digits of seven bits, and its rows are those that have all three: unlike hashing,
-/// that takes no branch.
+/// The rows that hold each letter. With [`BYTES`] slots, a letter is its own slot. With more, it is
+/// two or three digits, and its rows are those that have them all: unlike hashing, that takes no
+/// branch.
 struct Table<M, const WORDS: usize, const SLOTS: usize>([[M; WORDS]; SLOTS]);
 
 impl<M: Mask, const WORDS: usize, const SLOTS: usize> Table<M, WORDS, SLOTS> {
@@ -42,6 +43,11 @@ impl<M: Mask, const WORDS: usize, const SLOTS: usize> Table<M, WORDS, SLOTS> {
         let digit = |place: usize| 128 * place + (letter as usize >> (7 * place) & 127);
         match SLOTS {
             WIDE => [digit(0), digit(1), digit(2)],
+            PAIRED => [
+                usize::from(letter as u8),
+                BYTES + usize::from((letter >> 8) as u8),
+                usize::from(letter as u8),
+            ],
             _ => [usize::from(letter as u8); 3],
         }
     }
@@ -106,6 +112,8 @@ fn sweep<const REPLACE: bool, L: Letter>(
         ($mask:ty, $words:literal) => {
             if size_of::<L>() == 1 || alphabet_size <= BYTES {
                 sweep_in::<REPLACE, $mask, $words, BYTES, L>(rows, columns, visit)
+            } else if alphabet_size <= BYTES * BYTES {
+                sweep_in::<REPLACE, $mask, $words, PAIRED, L>(rows, columns, visit)
             } else {
                 sweep_in::<REPLACE, $mask, $words, WIDE, L>(rows, columns, visit)
             }

@@ -9,7 +9,7 @@ use seq_batch::Alphabet;
 
 use super::corridor::{self, Pair, WIDEST};
 use super::letter::{common_prefix, strip_suffix};
-use super::{BYTES, Count, Task};
+use super::{BYTES, Count, Task, keys, telling_head};
 use crate::limits::make_room;
 use crate::{Error, Run, Sequence, Symbol};
 
@@ -17,7 +17,7 @@ use crate::{Error, Run, Sequence, Symbol};
 const BYTES_AN_EDIT: usize = 1 << 14;
 
 /// Up to this many edits are found by trying each in turn.
-const TRIED_EDITS: usize = 3;
+pub(super) const TRIED_EDITS: usize = 3;
 
 /// Runs `task` on strings of any symbols, which are numbered only if they must be.
 #[inline]
@@ -36,6 +36,11 @@ where
         return Ok(K::Output::default());
     }
     if let (Some(a), Some(b)) = (a.as_text(), b.as_text()) {
+        if let Some(most @ ..=1) = task.most_edits().filter(|_| K::IS_COUNT && task.replaces()) {
+            let (a, b) = str::without_prefix(a, b);
+            let output = within_one(a, b, most).and_then(|edits| task.of_fewest(edits, 0));
+            return output.unwrap_or_else(|| Ok(K::Output::default()));
+        }
         let is_ascii = match lengths {
             Some(lengths) => lengths == (a.len(), b.len()),
             None => is_worth_checking(&task, a.len().max(b.len())) && a.is_ascii() && b.is_ascii(),
@@ -96,11 +101,15 @@ fn on_differences<K: Task, S: Spelt + ?Sized>(
     lengths: Option<(usize, usize)>,
     run: Run<'_>,
 ) -> Result<K::Output, Error> {
+    let whole = a.size();
     let (a, b) = S::without_suffix(a, b);
     let Some(cutoff) = task.most_edits() else {
         return S::spell(task, a, b, run);
     };
     let (a, b) = S::without_prefix(a, b);
+    if !K::IS_COUNT && cutoff >= a.size().max(b.size()) {
+        return S::spell(task, a, b, run);
+    }
     let replace = task.replaces();
     let finish = |task: K, edits: Option<usize>, growth| match edits {
         None => Ok(K::Output::default()),
@@ -109,39 +118,54 @@ fn on_differences<K: Task, S: Spelt + ?Sized>(
     // Text is measured as it is stored, once it is known how many characters it has.
     let (texts, size) = (a.text().zip(b.text()), a.size().max(b.size()));
     let is_direct = texts.is_some() && (lengths.is_some() || size <= 64);
-    if cutoff <= if is_direct { 1 } else { TRIED_EDITS } {
+    // Trials are slow to fail, which they seldom do on strings that have common ends.
+    let looks_related = a.size() + 8 <= whole;
+    if cutoff
+        <= if is_direct && !looks_related {
+            1
+        } else {
+            TRIED_EDITS
+        }
+    {
         return match by_trial(a, b, cutoff) {
             Some(_) if !replace => S::spell(task, a, b, run),
             // With substitutions, the price does not depend on the growth.
             edits => finish(task, edits, 0),
         };
     }
-    // Beginnings of equal length are at most twice as far apart as the whole strings.
-    let mut length = cutoff.saturating_mul(2).saturating_add(5);
-    while !(is_direct && cutoff <= WIDEST) && length <= a.size().min(b.size()) / 6 {
-        let count = Count {
-            replace,
-            cutoff: 2 * cutoff,
-        };
-        let (a, b) = (a.head(length), b.head(length));
-        if S::spell(count, a, b, run)?.is_none() {
-            return Ok(K::Output::default());
-        }
-        length *= 4;
+    let growth_of = |(a, b): (usize, usize)| b as isize - a as isize;
+    if !(is_direct && cutoff <= WIDEST)
+        && starts_past(a, b, lengths.map(growth_of), Count { replace, cutoff }, run)?
+    {
+        return Ok(K::Output::default());
     }
-    let longest = lengths.map_or(size, |(a, b)| a.max(b).min(size));
-    let Some((a, b)) =
-        texts.filter(|_| cutoff.min(longest) <= WIDEST && (K::IS_COUNT || cutoff < longest / 2))
-    else {
+    let within = |edits: usize| Some(edits).filter(|&edits| edits <= cutoff);
+    if K::IS_COUNT
+        && let Some((a, b)) = a.keys().zip(b.keys())
+        && let Some(edits) = keys::distance(a, b, replace, run.simd_level())
+    {
+        return finish(task, within(edits), growth_of((a.len(), b.len())));
+    }
+    let (a_most, b_most) = lengths.map_or((a.size(), b.size()), |(x, y)| {
+        (x.min(a.size()), y.min(b.size()))
+    });
+    let longest = a_most.max(b_most);
+    let is_short =
+        K::IS_COUNT && a_most.min(b_most) <= 64 && longest <= 1 << 10 && longest / 3 <= cutoff;
+    let is_narrow = cutoff <= WIDEST && (K::IS_COUNT || cutoff < longest / 2);
+    let Some((a, b)) = texts.filter(|_| is_short || is_narrow) else {
         return S::spell(task, a, b, run);
     };
-    let lengths = lengths.unwrap_or_else(|| (a.length(), b.length()));
-    let growth = lengths.1 as isize - lengths.0 as isize;
+    let growth = growth_of(lengths.unwrap_or_else(|| (a.length(), b.length())));
     let edits = if growth.unsigned_abs() > cutoff {
         None
-    } else if longest <= WIDEST && longest / 3 <= cutoff {
-        Some(corridor::of_short_text(replace, [a, b], longest, run))
-            .filter(|&edits| edits <= cutoff)
+    } else if is_short {
+        let (texts, rows) = if a_most <= 64 {
+            ([a, b], a_most)
+        } else {
+            ([b, a], b_most)
+        };
+        within(corridor::of_short_text(replace, texts, rows, run))
     } else {
         let pair = Pair::new(a.chars(), b.chars(), growth);
         corridor::of_text(&Count { replace, cutoff }, pair, run)?
@@ -149,17 +173,46 @@ fn on_differences<K: Task, S: Spelt + ?Sized>(
     finish(task, edits, growth)
 }
 
-/// Levenshtein's distance, if it is at most `most`, between strings that have no common ends. It
+/// Whether the beginnings of two strings show them to be past the cutoff. `b` has `growth` more
+/// symbols, if that is known.
+///
+/// Beginnings that differ in length as the whole strings do are no further apart than those, and
+/// beginnings of equal length at most twice as far.
+#[inline]
+fn starts_past<S: Spelt + ?Sized>(
+    a: &S,
+    b: &S,
+    growth: Option<isize>,
+    Count { replace, cutoff }: Count,
+    run: Run<'_>,
+) -> Result<bool, Error> {
+    let (growth, cutoff) = growth.map_or((0, cutoff.saturating_mul(2)), |growth| (growth, cutoff));
+    let mut length = telling_head(cutoff - growth.unsigned_abs());
+    while length <= a.size().min(b.size()) / 5 {
+        let head = |string, more: isize| S::head(string, length + more.max(0) as usize);
+        if S::spell(
+            Count { replace, cutoff },
+            head(a, -growth),
+            head(b, growth),
+            run,
+        )?
+        .is_none()
+        {
+            return Ok(true);
+        }
+        length *= 4;
+    }
+    Ok(false)
+}
+
+/// Levenshtein's distance, if it is at most `most`, between strings that have no common prefix. It
 /// takes O(3^most · n) time, and compares symbols as they are stored.
 fn by_trial<S: Spelt + ?Sized>(a: &S, b: &S, mut most: usize) -> Option<usize> {
-    let size = a.size().max(b.size());
-    if size == 0 {
-        return Some(0);
-    } else if most <= 1 && size > most * char::MAX_LEN_UTF8 {
-        return None;
+    if most <= 1 || a.size().max(b.size()) == 0 {
+        return within_one(a, b, most);
     }
-    let (a_tail, b_tail, mut fewest) = (a.tail(), b.tail(), None);
-    for rests in [a_tail.zip(b_tail), a_tail.zip(Some(b)), Some(a).zip(b_tail)] {
+    let mut fewest = None;
+    for rests in after_one_edit(a, b) {
         if let Some((a, b)) = rests
             .filter(|_| most > 0)
             .map(|(a, b)| S::without_prefix(a, b))
@@ -171,9 +224,30 @@ fn by_trial<S: Spelt + ?Sized>(a: &S, b: &S, mut most: usize) -> Option<usize> {
     fewest
 }
 
+/// As [`by_trial`], for at most one edit.
+#[inline(always)]
+fn within_one<S: Spelt + ?Sized>(a: &S, b: &S, most: usize) -> Option<usize> {
+    if a.size().max(b.size()) == 0 {
+        return Some(0);
+    }
+    let are_equal = |rests: &Option<(&S, &S)>| rests.is_some_and(|(a, b)| a == b);
+    (most > 0 && after_one_edit(a, b).iter().any(are_equal)).then_some(1)
+}
+
+/// What is left after a substitution, a deletion and an insertion at the start.
+#[inline(always)]
+fn after_one_edit<'a, S: Spelt + ?Sized>(a: &'a S, b: &'a S) -> [Option<(&'a S, &'a S)>; 3] {
+    let (a_tail, b_tail) = (a.tail(), b.tail());
+    [a_tail.zip(b_tail), a_tail.zip(Some(b)), Some(a).zip(b_tail)]
+}
+
 /// Text, or a slice of symbols.
-pub(super) trait Spelt {
+pub(super) trait Spelt: PartialEq {
     fn text(&self) -> Option<&str> {
+        None
+    }
+
+    fn keys(&self) -> Option<&[u128]> {
         None
     }
 
@@ -217,13 +291,13 @@ impl Spelt for str {
         rest.next().map(|_| rest.as_str())
     }
 
-    #[inline]
+    #[inline(always)]
     fn without_prefix<'a>(a: &'a Self, b: &'a Self) -> (&'a Self, &'a Self) {
         let prefix = a.floor_char_boundary(common_prefix(a.as_bytes(), b.as_bytes()));
         (&a[prefix..], &b[prefix..])
     }
 
-    #[inline]
+    #[inline(always)]
     fn without_suffix<'a>(a: &'a Self, b: &'a Self) -> (&'a Self, &'a Self) {
         let end = a.ceil_char_boundary(strip_suffix(a.as_bytes(), b.as_bytes()).0.len());
         (&a[..end], &b[..b.len() - (a.len() - end)])
@@ -255,6 +329,10 @@ fn decode<'a>(text: &str, points: &'a mut [u32]) -> (&'a [u32], u32) {
 }
 
 impl<T: Symbol> Spelt for [T] {
+    fn keys(&self) -> Option<&[u128]> {
+        castaway::cast!(self, &[u128]).ok()
+    }
+
     fn size(&self) -> usize {
         self.len()
     }
@@ -291,40 +369,76 @@ pub(super) fn numbered<T: Symbol, R>(
     task: impl FnOnce(&[u32], &[u32], usize) -> R,
 ) -> R {
     // Past this, a table for as many symbols as positions would leave the cache.
-    if a.is_empty() || a.len() > 1 << 13 {
+    if a.len() > 1 << 13 {
         let mut alphabet = Alphabet::default();
         let (a, b) = (alphabet.encode(a), alphabet.encode(b));
         return task(&a, &b, alphabet.len());
     }
     let slots = (6 * a.len()).next_power_of_two();
     with_zeros(slots + a.len() + b.len(), |zeros| {
-        // A hash table of first positions in `a`, counted from 1.
-        let (firsts, ids) = zeros.split_at_mut(slots);
-        let find = |firsts: &[u32], symbol: &T| {
-            let mut slot = FxBuildHasher.hash_one(symbol) as usize & (slots - 1);
-            // Whether a symbol is new is hard to predict, so an empty slot passes for its own.
-            while select_unpredictable(
-                firsts[slot] == 0,
-                symbol,
-                &a[firsts[slot].max(1) as usize - 1],
-            ) != symbol
-            {
-                slot = (slot + 1) & (slots - 1);
-            }
-            slot
-        };
+        let (slots, ids) = zeros.split_at_mut(slots);
         let (a_ids, b_ids) = ids.split_at_mut(a.len());
-        let mut greatest = 0;
-        for ((position, id), symbol) in (1..).zip(&mut *a_ids).zip(a) {
-            let first = &mut firsts[find(firsts, symbol)];
-            *first = select_unpredictable(*first == 0, position, *first);
-            (*id, greatest) = (*first, greatest.max(*first));
-        }
+        let firsts = Firsts::new(a, slots, a_ids);
         for (id, symbol) in b_ids.iter_mut().zip(b) {
-            *id = firsts[find(firsts, symbol)];
+            *id = firsts.slots[firsts.slot(symbol)];
         }
+        let greatest = a_ids.iter().copied().max().unwrap_or(0);
         task(a_ids, b_ids, greatest as usize + 1)
     })
+}
+
+/// A hash table of where each symbol first occurs in a string, counted from 1.
+pub(super) struct Firsts<'a, T> {
+    string: &'a [T],
+    slots: &'a mut [u32],
+}
+
+impl<'a, T: Symbol> Firsts<'a, T> {
+    /// Writes the string's own `ids`. `slots` are zeros: a power of two, and more than the symbols.
+    #[inline]
+    pub fn new(string: &'a [T], slots: &'a mut [u32], ids: &mut [u32]) -> Self {
+        let firsts = Self { string, slots };
+        for ((position, id), symbol) in (1..).zip(ids).zip(string) {
+            let first = &mut firsts.slots[firsts.slot(symbol)];
+            if *first == 0 {
+                *first = position;
+            }
+            *id = *first;
+        }
+        firsts
+    }
+
+    /// The slot that has `symbol`, or else the empty one that would.
+    #[inline(always)]
+    fn slot(&self, symbol: &T) -> usize {
+        let last = self.slots.len() - 1;
+        let mut slot = FxBuildHasher.hash_one(symbol) as usize & last;
+        while let first @ 1.. = self.slots[slot]
+            && self.string[first as usize - 1] != *symbol
+        {
+            slot = (slot + 1) & last;
+        }
+        slot
+    }
+
+    /// The position, or 0 for a symbol that the string lacks. In a sparse table, this takes no
+    /// branch that is hard to predict.
+    #[inline(always)]
+    pub fn of(&self, symbol: &T) -> u32 {
+        let mut slot = FxBuildHasher.hash_one(symbol) as usize;
+        loop {
+            let first = self.slots[slot & (self.slots.len() - 1)];
+            // An empty slot passes for the symbol's own.
+            let known = self
+                .string
+                .get(first.saturating_sub(1) as usize)
+                .unwrap_or(symbol);
+            if select_unpredictable(first == 0, symbol, known) == symbol {
+                return first;
+            }
+            slot = slot.wrapping_add(1);
+        }
+    }
 }
 
 /// Lends `count` zeros, from the stack if they are few.

@@ -217,7 +217,7 @@ impl<'a> Sweep<'a> {
                     let mut carry = Horizontal::new(zero, zero);
                     for (block, deltas) in state[slot].iter_mut().enumerate() {
                         let matches = S::u64s::load(simd, mask, block);
-                        *deltas = descend::<S, REPLACE>(*deltas, matches, &mut carry);
+                        *deltas = descend::<S, _, REPLACE>(*deltas, matches, &mut carry);
                     }
                 }
             }
@@ -274,7 +274,7 @@ impl<'a> Sweep<'a> {
                     for slot in 0..JOBS {
                         let matches = S::u64s::load(simd, matches[slot], block);
                         let deltas = load_deltas::<S>(simd, state, slot);
-                        let deltas = descend::<S, REPLACE>(deltas, matches, &mut carries[slot]);
+                        let deltas = descend::<S, _, REPLACE>(deltas, matches, &mut carries[slot]);
                         deltas.plus.store(state, 2 * slot);
                         deltas.minus.store(state, 2 * slot + 1);
                     }
@@ -288,17 +288,18 @@ impl<'a> Sweep<'a> {
 
 /// Advances one block by a column, and leaves in `carry` what the block below needs.
 #[inline(always)]
-fn descend<S: Simd, const REPLACE: bool>(
-    vertical: Deltas<S::u64s>,
-    matches: S::u64s,
-    carry: &mut Horizontal<S::u64s>,
-) -> Deltas<S::u64s> {
+pub(super) fn descend<S: Simd, V: Bits<S>, const REPLACE: bool>(
+    vertical: Deltas<V>,
+    matches: V,
+    carry: &mut Horizontal<V>,
+) -> Deltas<V> {
+    let top = 8 * size_of::<V::Element>() as u32 - 1;
     let Column {
         vertical,
         horizontal,
         ..
     } = step::<REPLACE, _>(vertical, matches, *carry);
-    *carry = Horizontal::new(horizontal.not_plus >> 63, horizontal.minus >> 63);
+    *carry = Horizontal::new(horizontal.not_plus >> top, horizontal.minus >> top);
     vertical
 }
 

@@ -16,7 +16,12 @@ impl Tariff {
     #[inline]
     pub fn of(costs: Uniform) -> Option<Self> {
         let (insert, delete) = (costs.insertion(), costs.deletion());
-        if insert + delete == 0.0 {
+        if insert == 1.0 && delete == 1.0 && costs.substitution() >= 2.0 {
+            Some(Self {
+                step: Step::ONE,
+                gaps: Some((1.0, 1.0)),
+            })
+        } else if insert + delete == 0.0 {
             None
         } else if let Some(cost) = costs.unit_scale() {
             Some(Self {
@@ -50,6 +55,7 @@ impl Tariff {
     }
 
     /// Whether a count is its own cost.
+    #[inline]
     pub fn is_plain(self) -> bool {
         self.step.is_one() && self.gaps.is_none_or(|gaps| gaps == (1.0, 1.0))
     }
@@ -57,10 +63,15 @@ impl Tariff {
     /// A number of edits such that any more cost more than `cutoff`.
     #[inline]
     pub fn edits_within(self, cutoff: f64) -> usize {
+        if cutoff == f64::INFINITY {
+            return usize::MAX;
+        } else if self.is_plain() {
+            return Step::ONE.count_within(cutoff);
+        }
+        // Keeps the divisions from being made in any case.
+        std::hint::cold_path();
         match self.gaps.map_or(1.0, |(insert, delete)| insert.min(delete)) {
-            cheapest if cheapest > 0.0 && cutoff < f64::INFINITY => {
-                self.step.count_within(cutoff / cheapest)
-            }
+            cheapest if cheapest > 0.0 => self.step.count_within(cutoff / cheapest),
             _ => usize::MAX,
         }
     }

@@ -38,21 +38,31 @@ where
         });
     let (length, longest_target) = (total / sources.len(), targets.iter().map(size).max());
     let passes = sources.len().div_ceil(few::sources_a_pass(longest));
+    let bytes = sources.iter().map(size).sum::<usize>() / sources.len();
+    // Packing sorts the targets, which pays on long ones unless their letters need hashing.
+    let most_passes = match (longest, bytes > length + length / 2) {
+        (..=64, _) | (_, true) => 2,
+        (..=128, false) => 1,
+        _ => 0,
+    };
     let are_few = !is_large
         && longest <= few::ROWS
         && longest_target <= Some(few::COLUMNS)
-        && (passes <= 2 || passes * targets.len() <= FEW_READS)
+        && (passes <= most_passes || (longest <= 64 && passes * targets.len() <= FEW_READS))
         && (total <= few::SYMBOLS || (are_stored(sources) && are_stored(targets)));
     if has_cutoff && out.len() * length > 1 << 10 {
         // Roughly the nanoseconds for a target, and for a pair.
-        let bytes = sources.iter().map(size).sum::<usize>() / sources.len();
         let reading = match are_few {
-            true => passes as f64 * (2.0 + 0.35 * bytes as f64),
+            true => {
+                let letter_ns =
+                    if bytes > length { 1.1 } else { 0.35 } + 0.3 * (longest / 128) as f64;
+                passes as f64 * (2.0 + letter_ns * length as f64)
+            }
             false => 30.0 + 1.5 * length as f64 + 2.5 * (bytes - length) as f64,
         };
         let sweeping = 0.002 * (length * longest.next_power_of_two().min(128)) as f64;
         let otherwise = reading / sources.len() as f64 + sweeping;
-        let pair_ns = pairs::pair_ns(priced, sides, length, otherwise, run)?;
+        let pair_ns = pairs::pair_ns(priced.count(), sides, length, otherwise, run)?;
         if pair_ns < otherwise {
             return pairs::rectangle(priced, sides, pair_ns, out, run).map(|()| true);
         }

@@ -14,6 +14,7 @@ pub const JOBS: &[Job] = &[
     ("unusual-tokens", tokens),
     ("unusual-matrices", matrices),
     ("unusual-thin", thin),
+    ("unusual-cutoffs", cutoffs),
 ];
 
 /// A function in `package.py`, and its rival.
@@ -163,17 +164,53 @@ fn thin(bench: &mut Bench) -> Result<()> {
     let paragraphs = generator.strings(&chinese(), 300, 500);
     #[rustfmt::skip]
     let rows = [
-        ("one word to 100,000", RECTANGLE, [&words[..1], &words]),
-        ("100,000 words to one", RECTANGLE, [&words, &words[..1]]),
-        ("100,000 words to four", RECTANGLE, [&words, &words[..4]]),
-        ("one name of 8 Chinese characters to 20,000", RECTANGLE, [&names[..1], &names]),
-        ("one line of about 100 letters to 5,000", RECTANGLE, [&lines[1..2], &lines]),
-        ("the same with a cutoff", NEAR, [&lines[1..2], &lines]),
-        ("4 paragraphs of 300 Chinese characters to 500", RECTANGLE, [&paragraphs[..4], &paragraphs]),
-        ("the same with a cutoff", NEAR, [&paragraphs[..4], &paragraphs]),
+        ("one word to 100,000", [&words[..1], &words], false),
+        ("100,000 words to one", [&words, &words[..1]], false),
+        ("100,000 words to four", [&words, &words[..4]], false),
+        ("one name of 8 Chinese characters to 20,000", [&names[..1], &names], false),
+        ("one line of about 100 letters to 5,000", [&lines[1..2], &lines], true),
+        ("4 paragraphs of 300 Chinese characters to 500", [&paragraphs[..4], &paragraphs], true),
     ];
-    for (work, functions, sides) in rows {
-        same(bench, &format!("`cdist`, {work}"), functions, &sides, 1)?;
+    for (work, sides, also_near) in rows {
+        same(bench, &format!("`cdist`, {work}"), RECTANGLE, &sides, 1)?;
+        if also_near {
+            same(
+                bench,
+                "`cdist`, the same with a cutoff",
+                NEAR,
+                &(sides, 3),
+                1,
+            )?;
+        }
+    }
+    Ok(())
+}
+
+/// Russian letters, and spaces as often as in prose.
+fn russian() -> String {
+    ('а'..='я').chain([' '; 6]).collect()
+}
+
+fn cutoffs(bench: &mut Bench) -> Result<()> {
+    let (mut generator, russian) = (Generator::new(28), &russian()[..]);
+    let lines = generator.strings(russian, 300, 1_000);
+    let copies = |generator: &mut Generator, rate| {
+        Vec::from_iter((0..1_000).map(|_| generator.copy(&lines[0], russian, rate)))
+    };
+    let (loose, close) = (copies(&mut generator, 0.02), copies(&mut generator, 0.001));
+    let line = |index: usize| generator.string(ENGLISH, 1_500 + index * 37 % 3_000);
+    let pages: Vec<_> = (0..200).map(line).collect();
+    #[rustfmt::skip]
+    let rows = [
+        ("one line of 300 Russian letters to 1,000 others", [&lines[..1], &lines], 20),
+        ("30 such lines to the same", [&lines[..30], &lines], 20),
+        ("one such line to 1,000 copies, 2% apart", [&lines[..1], &loose], 20),
+        ("one such line to 1,000 copies, 0.1% apart", [&lines[..1], &close], 1),
+        ("4 pages of about 3,000 letters to 200", [&pages[..4], &pages], 60),
+    ];
+    for (work, sides, cutoff) in rows {
+        let work = format!("`cdist`, cutoff {cutoff}, {work}");
+        same(bench, &work, NEAR, &(sides, cutoff), 1)?;
     }
     Ok(())
 }
