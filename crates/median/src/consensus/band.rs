@@ -2,14 +2,17 @@
 //!
 //! Reads lie side by side, one in each lane. For each position of the median there is one
 //! [`Strip`] of [`WIDTH`] consecutive positions in every read. A candidate borrows the strips of
-//! the median positions that it aligns to, so the band is built once for a whole search.
+//! the median positions that it aligns to, so the band is built once for a whole search. Where the
+//! median is cut into [`Tracks`], each lane holds a piece of a read, and counts from the cut.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use edit_core::{Edit, Operation};
-use fearless_simd::{Simd, i32x16, prelude::*, u32x16};
+use fearless_simd::{Simd, i32x16, mask32x16, prelude::*, u32x16};
 
 use super::copies::Read;
+use super::tracks::Tracks;
 
 pub(super) const LANES: usize = 16;
 pub(super) const WIDTH: usize = 8;
@@ -33,35 +36,44 @@ pub(super) struct Strip {
     pub next: [[u32; LANES]; WIDTH],
 }
 
+impl Strip {
+    const BLANK: Self = Self {
+        start: [0; LANES],
+        next: [[NOTHING; LANES]; WIDTH],
+    };
+}
+
 /// The band for up to [`LANES`] reads.
 #[derive(Debug, Default)]
 pub(super) struct Band {
-    /// One for each symbol of the median, one for the end mark and one for after it.
+    /// One for each row of the longest track and one for after it, and then any blends.
     pub strips: Vec<Strip>,
-    /// The length of each read, less what was cut out.
+    /// The length of each lane's piece of a read, less what was cut out.
     pub lengths: [i32; LANES],
-    /// How many lanes hold a read.
+    /// How many lanes each track has.
     pub reads: usize,
+    pub tracks: Tracks,
+    /// Room to work out the start of each strip.
+    starts: Vec<[i32; LANES]>,
 }
 
 impl Band {
+    /// The lanes in use.
+    pub fn lanes(&self) -> Range<usize> {
+        0..self.reads * self.tracks.count
+    }
+
     #[inline(always)]
-    pub fn lay<S: Simd>(&mut self, simd: S, reads: &[Read], median_length: usize) {
-        // Until the centres are known, a strip holds the step to it from the one before.
-        let blank = |step: i32| Strip {
-            start: std::array::from_fn(|lane| if lane < reads.len() { step } else { 0 }),
-            next: [[NOTHING; LANES]; WIDTH],
-        };
-        self.strips.clear();
-        self.strips.reserve_exact(median_length + 2);
-        self.strips.push(blank(0));
-        self.strips.resize(median_length + 1, blank(1));
-        self.strips.push(blank(0));
-        let kept = (reads.iter().enumerate()).map(|(lane, read)| self.follow(read, lane));
-        let kept: Vec<_> = kept.collect();
+    pub fn lay<S: Simd>(&mut self, simd: S, reads: &[Read], tracks: Tracks) {
+        (self.reads, self.tracks) = (reads.len(), tracks);
+        let pieces = self.steps(reads);
+        // What an earlier band left in the lanes without a read counts for nothing.
+        self.strips
+            .reserve_exact(self.starts.len().saturating_sub(self.strips.len()));
+        self.strips.resize(self.starts.len(), Strip::BLANK);
         self.centre(simd);
-        (self.lengths, self.reads) = ([0; LANES], reads.len());
-        for (lane, symbols) in kept.iter().enumerate().take(LANES) {
+        self.lengths = [0; LANES];
+        for (lane, symbols) in pieces.iter().enumerate().take(self.lanes().end) {
             self.lengths[lane] = symbols.len() as i32;
             let symbols = &symbols[..];
             let fill = |strip: &mut Strip, k: usize| {
@@ -90,27 +102,102 @@ impl Band {
         }
     }
 
-    /// Enters a read's insertions and deletions in the steps, and returns what is kept of it.
-    fn follow<'r>(&mut self, read: &'r Read, lane: usize) -> Cow<'r, [u32]> {
-        let (mut kept, mut copied, mut passed, mut lead) = (Vec::new(), 0, 0, 0);
-        for edit in read.edits.iter() {
+    /// Drops the blends, and returns the last of the other strips.
+    pub fn forget_blends(&mut self) -> usize {
+        self.strips.truncate(self.starts.len());
+        self.starts.len() - 1
+    }
+
+    /// A strip that has each track's lanes from its one of `strips`.
+    #[inline(always)]
+    pub fn blend<S: Simd>(&mut self, simd: S, strips: &[usize]) -> usize {
+        if strips.iter().all(|&strip| strip == strips[0]) {
+            return strips[0];
+        }
+        let mut blend = self.strips[strips[0]];
+        for (track, &strip) in strips.iter().enumerate().skip(1) {
+            let lanes = mask32x16::from_bitmask(simd, u64::MAX << (track * self.reads));
+            let own = &self.strips[strip];
+            let [new, old] = [
+                i32x16::load_array(simd, own.start),
+                i32x16::load_array(simd, blend.start),
+            ];
+            blend.start = lanes.select(new, old).to_array();
+            for (next, own) in blend.next.iter_mut().zip(&own.next) {
+                let [new, old] = [
+                    u32x16::load_array_ref(simd, own),
+                    u32x16::load_array_ref(simd, next),
+                ];
+                *next = lanes.select(new, old).to_array();
+            }
+        }
+        self.strips.push(blend);
+        self.strips.len() - 1
+    }
+
+    /// Puts in `starts` the step to each strip from the one before, and returns each lane's piece.
+    #[inline(always)]
+    fn steps<'r>(&mut self, reads: &'r [Read]) -> [Cow<'r, [u32]>; LANES] {
+        let tracks = self.tracks;
+        let longest = tracks
+            .stretches()
+            .fold(0, |most, rows| most.max(rows.len()));
+        self.starts.clear();
+        self.starts.resize(longest + 1, [0; LANES]);
+        for (track, stretch) in tracks.stretches().enumerate() {
+            let lanes = track * reads.len()..(track + 1) * reads.len();
+            let own: [i32; LANES] = std::array::from_fn(|lane| lanes.contains(&lane).into());
+            // The end mark writes nothing.
+            let symbols = stretch.len() - usize::from(track + 1 == tracks.count);
+            for steps in &mut self.starts[1..=symbols] {
+                *steps = std::array::from_fn(|lane| steps[lane] | own[lane]);
+            }
+        }
+        let mut pieces = <[Cow<[u32]>; LANES]>::default();
+        for (index, read) in reads.iter().enumerate() {
+            let (mut edits, mut written) = (&read.edits[..], 0);
+            for (track, stretch) in tracks.stretches().enumerate() {
+                let (own, rest) =
+                    edits.split_at(edits.partition_point(|edit| edit.source < stretch.end));
+                let lane = track * reads.len() + index;
+                (pieces[lane], written) = self.follow(&read.symbols, own, (stretch, written), lane);
+                edits = rest;
+            }
+        }
+        pieces
+    }
+
+    /// Enters in the steps the insertions and deletions of the piece of a read that starts at
+    /// `first`, and belongs to a `stretch`. Returns what is kept of it, and where it ends.
+    fn follow<'r>(
+        &mut self,
+        symbols: &'r [u32],
+        edits: &[Edit],
+        (stretch, first): (Range<usize>, usize),
+        lane: usize,
+    ) -> (Cow<'r, [u32]>, usize) {
+        let (mut kept, mut copied, mut passed, mut lead) = (Vec::new(), first, stretch.start, 0);
+        let mut end = first + stretch.len();
+        for edit in edits {
             lead = 0.max(lead - (edit.source - passed) as i32);
             let [inserts, deletes] = [Operation::Insert, Operation::Delete]
                 .map(|kind| i32::from(edit.operation == kind));
             passed = edit.source + deletes as usize;
+            end = end + inserts as usize - deletes as usize;
             if lead + inserts > MAX_LEAD {
-                kept.extend(&read.symbols[copied..edit.target]);
+                kept.extend(&symbols[copied..edit.target]);
                 copied = edit.target + 1;
             } else {
                 lead += inserts;
-                self.strips[edit.source + 1].start[lane] += inserts - deletes;
+                self.starts[edit.source - stretch.start + 1][lane] += inserts - deletes;
             }
         }
-        if copied == 0 {
-            return Cow::Borrowed(&read.symbols);
+        let rest = &symbols[copied..end.min(symbols.len())];
+        if copied == first {
+            return (Cow::Borrowed(rest), end);
         }
-        kept.extend(&read.symbols[copied..]);
-        Cow::Owned(kept)
+        kept.extend(rest);
+        (Cow::Owned(kept), end)
     }
 
     /// Turns the steps into starts, spreading each above [`MAX_STEP`] over those on both sides.
@@ -118,37 +205,16 @@ impl Band {
     fn centre<S: Simd>(&mut self, simd: S) {
         let zero = i32x16::splat(simd, 0);
         let (mut written, mut late) = (zero, zero);
-        let mut lates = Vec::with_capacity(self.strips.len());
-        for strip in &mut self.strips {
-            written += i32x16::load_array(simd, strip.start);
+        for (strip, step) in self.strips.iter_mut().zip(&mut self.starts) {
+            written += i32x16::load_array(simd, *step);
             late = (late + MAX_STEP).min(written);
-            strip.start = written.to_array();
-            lates.push(late.to_array());
+            (*step, strip.start) = (written.to_array(), late.to_array());
         }
         let mut early = zero;
-        for (strip, late) in self.strips.iter_mut().zip(lates).rev() {
-            early = (early - MAX_STEP).max(i32x16::load_array(simd, strip.start));
-            let centre = (early + i32x16::load_array(simd, late)) >> 1;
+        for (strip, written) in self.strips.iter_mut().zip(&self.starts).rev() {
+            early = (early - MAX_STEP).max(i32x16::load_array(simd, *written));
+            let centre = (early + i32x16::load_array(simd, strip.start)) >> 1;
             strip.start = (centre - CENTRE).to_array();
         }
     }
-}
-
-/// The strip for each symbol of a candidate, for its end mark and for after that, given a script
-/// from the median to it.
-pub(super) fn strips_for(edits: &[Edit], median_length: usize) -> Vec<usize> {
-    let mut strips = Vec::with_capacity(median_length + edits.len() + 2);
-    let mut next = 0;
-    for edit in edits {
-        strips.extend(next..edit.source);
-        next = edit.source;
-        match edit.operation {
-            Operation::Insert => strips.push(next),
-            Operation::Delete => next += 1,
-            Operation::Replace => {}
-        }
-    }
-    strips.extend(next..median_length + 2);
-    strips[0] = 0;
-    strips
 }

@@ -4,11 +4,13 @@ use edit_core::Run;
 use fearless_simd::Level;
 
 use super::band::LANES;
-use super::copies::Read;
+use super::copies::{Copies, Read};
 use super::kernel::Traits;
-use super::posterior::Vote;
+use super::posterior::Ballot;
+use super::route::{Course, Detours};
 use super::row::{CLASSES, Table};
-use super::tables::{Course, Detours, Tables};
+use super::tables::Tables;
+use super::tracks::Tracks;
 use crate::Error;
 
 /// Batches whose tables do not fit in this many bytes take turns, and are computed twice.
@@ -18,13 +20,19 @@ const NANOSECONDS_A_COLUMN: f64 = 50.0;
 
 /// Memory that one thread reuses from group to group.
 #[derive(Debug, Default)]
-pub(super) struct Workspace(Vec<Slot>);
+pub(super) struct Workspace {
+    slots: Vec<Slot>,
+    course: Course,
+    detours: Detours,
+}
 
 #[derive(Debug, Default)]
 struct Slot {
     tables: Tables,
     /// The batch whose band the tables hold.
     batch: Option<usize>,
+    /// Whether they follow the present course.
+    routed: bool,
     /// The log-likelihoods, while the forward columns are up to date.
     logs: Option<[f64; LANES]>,
     /// Whether the backward columns are too.
@@ -35,23 +43,29 @@ struct Slot {
 pub(super) struct Batches<'a> {
     reads: &'a [Read],
     median_length: usize,
+    tracks: Tracks,
     traits: Vec<Traits>,
     /// The first `count` are in use.
     slots: &'a mut Vec<Slot>,
     count: usize,
-    course: Course,
+    course: &'a mut Course,
+    detours: &'a mut Detours,
     run: Run<'a>,
 }
 
 impl<'a> Batches<'a> {
     /// `traits` has an entry for each batch of `reads`.
     pub fn new(
-        reads: &'a [Read],
-        median_length: usize,
+        Copies { reads, median, .. }: &'a Copies,
         traits: Vec<Traits>,
-        Workspace(slots): &'a mut Workspace,
+        Workspace {
+            slots,
+            course,
+            detours,
+        }: &'a mut Workspace,
         run: Run<'a>,
     ) -> Self {
+        let median_length = median.len();
         let fitting = TABLE_BYTES / (Tables::BYTES_PER_SYMBOL * (median_length + 2));
         let count = fitting.clamp(1, traits.len());
         slots.resize_with(slots.len().min(fitting).max(count), Slot::default);
@@ -59,21 +73,32 @@ impl<'a> Batches<'a> {
         Self {
             reads,
             median_length,
+            tracks: Tracks::new(reads, median),
             traits,
             slots,
             count,
-            course: Course::default(),
+            course,
+            detours,
             run,
         }
     }
 
     pub fn course(&self) -> &Course {
-        &self.course
+        self.course
     }
 
-    pub fn set_course(&mut self, course: Course) {
-        self.course = course;
-        self.slots.iter_mut().for_each(|slot| slot.logs = None);
+    /// An empty course, which the batches follow once it is filled.
+    pub fn new_course(&mut self) -> &mut Course {
+        self.slots.iter_mut().for_each(|slot| slot.routed = false);
+        self.course.clear();
+        self.course
+    }
+
+    /// The course, and empty detours from it, which [`Batch::gains`] takes once they are filled.
+    pub fn new_detours(&mut self) -> (&Course, &mut Detours) {
+        self.detours.courses.clear();
+        self.detours.spans.clear();
+        (self.course, self.detours)
     }
 
     /// Says how likely one read is to be in each class.
@@ -101,6 +126,33 @@ impl<'a> Batches<'a> {
         mut gather: impl FnMut(usize, R),
     ) -> Result<(), Error> {
         let (count, level) = (self.count, self.run.simd_level().level());
+        let (course, detours) = (&*self.course, &*self.detours);
+        let run_batch = |(index, (slot, traits)): (usize, (&mut Slot, &mut Traits))| {
+            let reads = &self.reads[index * LANES..];
+            let reads = &reads[..reads.len().min(LANES)];
+            if slot.batch.replace(index) != Some(index) {
+                slot.tables.lay(level, reads, self.tracks);
+                slot.routed = false;
+            }
+            if !std::mem::replace(&mut slot.routed, true) {
+                slot.tables.follow(level, course);
+                slot.logs = None;
+            }
+            let mut batch = Batch {
+                reads,
+                traits,
+                slot,
+                course,
+                detours,
+                level,
+            };
+            (index * LANES, task(&mut batch))
+        };
+        if let [traits] = &mut self.traits[..] {
+            self.run.check()?;
+            gather(0, run_batch((0, (&mut self.slots[0], traits))).1);
+            return Ok(());
+        }
         let mut turns: Vec<_> = self.traits.chunks_mut(count).enumerate().collect();
         // The batches that are still in their slots go first.
         if self.slots[0].batch.is_some_and(|batch| batch > 0) {
@@ -109,25 +161,8 @@ impl<'a> Batches<'a> {
         for (turn, traits) in turns {
             let work = NANOSECONDS_A_COLUMN * (traits.len() * self.median_length) as f64;
             let batches = (turn * count..).zip(self.slots.iter_mut().zip(traits));
-            let results = self
-                .run
-                .for_work(work)
-                .map(batches, |(index, (slot, traits))| {
-                    let reads = &self.reads[index * LANES..];
-                    let reads = &reads[..reads.len().min(LANES)];
-                    if slot.batch.replace(index) != Some(index) {
-                        slot.tables.lay(level, reads, self.median_length);
-                        slot.logs = None;
-                    }
-                    let mut batch = Batch {
-                        reads,
-                        traits,
-                        slot,
-                        course: &self.course,
-                        level,
-                    };
-                    Ok::<_, Error>((index * LANES, task(&mut batch)))
-                })?;
+            let run = self.run.for_work(work);
+            let results = run.map(batches, |batch| Ok::<_, Error>(run_batch(batch)))?;
             for (first, result) in results {
                 gather(first, result);
             }
@@ -141,6 +176,7 @@ impl Drop for Batches<'_> {
     fn drop(&mut self) {
         if self.count * self.median_length * Tables::BYTES_PER_SYMBOL > TABLE_BYTES / 2 {
             self.slots.clear();
+            (*self.course, *self.detours) = Default::default();
         }
     }
 }
@@ -151,6 +187,7 @@ pub(super) struct Batch<'a> {
     traits: &'a mut Traits,
     slot: &'a mut Slot,
     course: &'a Course,
+    detours: &'a Detours,
     level: Level,
 }
 
@@ -187,7 +224,7 @@ impl Batch<'_> {
     }
 
     /// The weighted log-likelihood, and the errors that the reads probably made.
-    pub fn errors(&mut self) -> (f64, Vec<Vote>) {
+    pub fn errors(&mut self) -> (f64, Ballot) {
         let logs = self.logs().into_iter().zip(self.traits.weights);
         let total = logs.map(|(log, weight)| log * f64::from(weight)).sum();
         self.slot.retraced = true;
@@ -195,18 +232,22 @@ impl Batch<'_> {
         (total, votes)
     }
 
-    /// The expected outcomes at each position.
-    pub fn counts(&mut self) -> Vec<Table> {
+    /// `scale` times the expected outcomes at each position.
+    pub fn counts(&mut self, scale: f32) -> Vec<Table> {
         self.logs();
         self.slot.retraced = false;
-        (self.slot.tables).counts(self.level, self.course, self.traits)
+        let mut traits = *self.traits;
+        traits.weights = traits.weights.map(|weight| scale * weight);
+        (self.slot.tables).counts(self.level, self.course, &traits)
     }
 
-    /// The change in the weighted log-likelihood under each of `detours`.
-    pub fn gains(&mut self, detours: &Detours) -> Vec<f64> {
+    /// The change in the weighted log-likelihood under each of the detours.
+    pub fn gains(&mut self) -> Vec<f64> {
         if self.slot.logs.is_none() || !self.slot.retraced {
             self.errors();
         }
-        self.slot.tables.gains(self.level, detours, self.traits)
+        self.slot
+            .tables
+            .gains(self.level, self.course, self.detours, self.traits)
     }
 }

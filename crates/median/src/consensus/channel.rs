@@ -6,13 +6,13 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 use rustc_hash::FxHashMap;
 
 use super::layers::Layers;
 use super::row::{
-    CLASSES, DELETE, KEEP, NO_SYMBOL, OTHER, OUTCOMES, REPLACE, Row, STATE_AFTER, STATES, Table,
-    action, insertion, normalise, replacement,
+    CLASSES, DELETE, KEEP, NO_SYMBOL, Numbers, OTHER, OUTCOMES, REPLACE, Row, STATE_AFTER, STATES,
+    Table, action, insertion, normalise, replacement,
 };
 
 /// The source symbols around a position, one byte each; byte [`BEFORE`] is the position's own.
@@ -30,6 +30,9 @@ pub(super) const RARE: u8 = 254;
 /// A larger alphabet is priced as one of this size. Were symbols any dearer, a read would skip them
 /// for less through the floor under the kernel's cells, and learning would shrink the sources.
 const MOST_SYMBOLS: usize = 64;
+
+/// Classes are as one if an edit says less than about this many nats of which a copy is in.
+const LEAST_DIVERGENCE: f32 = 0.01;
 
 /// A stretch of the source around a position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,9 +100,22 @@ impl Channel {
         }
     }
 
-    /// Whether the classes differ.
+    /// Whether the classes differ enough to tell a copy's.
     pub fn has_classes(&self) -> bool {
-        self.base.iter().any(|class| *class != self.base[0])
+        let [first, second] = &self.base;
+        if !self.layers.all().is_empty() {
+            return first != second;
+        }
+        let gap = |outcome: usize| {
+            let (a, b) = (first[outcome], second[outcome]);
+            let rarity = if outcome < action(1, 0) {
+                1.0
+            } else {
+                self.edit_rate
+            };
+            rarity * (a - b).powi(2) / (a + b + f32::MIN_POSITIVE)
+        };
+        (0..OUTCOMES).map(gap).sum::<f32>() > LEAST_DIVERGENCE * self.edit_rate
     }
 
     /// The base table at a symbol, or at the end mark, where "deleting" takes the place of writing.
@@ -112,7 +128,6 @@ impl Channel {
         }
     }
 
-    #[cold]
     fn base_at_end(&self) -> Table {
         let mut table = self.base;
         for class in &mut table {
@@ -167,6 +182,11 @@ pub(super) struct View<'a> {
     codes: Vec<u8>,
     /// The ranked symbols for each symbol of the group, and last for the end mark.
     ranks: Vec<Ranks>,
+    /// The base table at a symbol, and at the end mark.
+    bases: [Table; 2],
+    /// The [`sharing`] for each number of ranked symbols.
+    sharing: [([f32; OUTCOMES], [f32; OUTCOMES]); OTHER + 1],
+    size: usize,
 }
 
 impl<'a> View<'a> {
@@ -186,8 +206,12 @@ impl<'a> View<'a> {
         });
         let at_end = Ranks::new((0..channel.confusions.len() as u32).map(own));
         let code = |id: &Option<u32>| id.map_or(RARE, |id| id.min(RARE.into()) as u8);
+        let size = channel.confusions.len().max(ids.len()).max(2);
         Self {
             channel,
+            bases: [channel.base, channel.base_at_end()],
+            sharing: std::array::from_fn(|ranked| sharing(size, ranked)),
+            size,
             reach: Window::around(channel.layers.all().iter().map(|layer| layer.window)),
             codes: ids.iter().map(code).collect(),
             ranks: ranks.chain([at_end]).collect(),
@@ -196,11 +220,7 @@ impl<'a> View<'a> {
 
     /// The cost, in nats, of naming one symbol at random.
     pub fn symbol_cost(&self) -> f64 {
-        (self.size().min(MOST_SYMBOLS) as f64).ln()
-    }
-
-    fn size(&self) -> usize {
-        self.channel.confusions.len().max(self.codes.len()).max(2)
+        (self.size.min(MOST_SYMBOLS) as f64).ln()
     }
 
     /// The context of each of `positions`, the last of which may be that of the end mark.
@@ -237,39 +257,55 @@ impl<'a> View<'a> {
     ) {
         let first = rows.len();
         rows.reserve(positions.len());
-        dispatch!(level, _ => {
-            // In a loop of their own, the look-ups need not wait for each other.
-            for context in self.contexts(source, positions.clone()) {
-                let mut chances = self.channel.base_at(context);
-                self.channel.layers.apply(context, &mut chances);
-                rows.push(Row { ranked: [NO_SYMBOL; OTHER], chances });
-            }
-            for (row, position) in rows[first..].iter_mut().zip(positions) {
-                self.finish(row, source.get(position));
-            }
-        });
+        dispatch!(level, simd => {
+                   // In a loop of their own, the look-ups need not wait for each other.
+                   for context in self.contexts(source, positions.clone()) {
+        let mut row = Row::IDLE;
+                       let base = &self.bases[usize::from(is_end(context))];
+                       let mut table = [Numbers::load(simd, &base[0]), Numbers::load(simd, &base[1])];
+                       self.channel.layers.apply(simd, context, &mut table);
+                       for (class, chances) in table.into_iter().zip(&mut row.chances) {
+                           // However extreme the factors, nothing may be impossible or infinite.
+                           class.within(1e-12, 1e12).store(chances);
+                       }
+                       rows.push(row);
+                   }
+                   for (row, at) in rows[first..].iter_mut().zip(positions) {
+                       let symbol = source.get(at).map_or(self.codes.len(), |&symbol| symbol as usize);
+                       self.finish(simd, row, &self.ranks[symbol]);
+                   }
+               });
     }
 
-    /// Turns a product of factors into the row of `symbol`, or of the end mark.
+    /// Turns a product of factors into the row of a symbol with these `ranks`.
     #[inline(always)]
-    fn finish(&self, row: &mut Row, symbol: Option<&u32>) {
-        // However extreme the factors, nothing may be impossible or infinite.
-        for chance in row.chances.as_flattened_mut() {
-            let positive = if *chance > 1e-12 { *chance } else { 1e-12 };
-            *chance = if positive < 1e12 { positive } else { 1e12 };
-        }
-        normalise(&mut row.chances);
-        let ranks = self.ranks[symbol.map_or(self.codes.len(), |&symbol| symbol as usize)];
-        let each = 1.0 / others(self.size(), ranks.count);
-        for class in &mut row.chances {
-            // The chance of a rank that no symbol has goes to the others.
-            for rank in ranks.count.max(1)..OTHER {
-                class[replacement(OTHER)] += class[replacement(rank)];
-                class[insertion(OTHER)] += class[insertion(rank)];
-            }
-            class[replacement(OTHER)] *= each;
-            class[insertion(OTHER)] *= each;
+    fn finish<S: Simd>(&self, simd: S, row: &mut Row, ranks: &Ranks) {
+        let (unranked, each) = &self.sharing[ranks.count];
+        let (unranked, each) = (Numbers::load(simd, unranked), Numbers::load(simd, each));
+        for chances in &mut row.chances {
+            let class = Numbers::load(simd, chances);
+            let shared = class.times(unranked).totals().times(each);
+            let ranked = class.times(Numbers::load(simd, &RANKED));
+            shared.plus(ranked).over(class.totals()).store(chances);
         }
         row.ranked = ranks.symbols;
     }
+}
+
+/// 1 for each outcome but those of the rank [`OTHER`].
+const RANKED: [f32; OUTCOMES] = {
+    let mut ones = [1.0; OUTCOMES];
+    (ones[replacement(OTHER)], ones[insertion(OTHER)]) = (0.0, 0.0);
+    ones
+};
+
+/// Where `ranked` of `size` symbols have a rank: 1 for each outcome whose chance goes to the others,
+/// and then the share of that for any one of them.
+fn sharing(size: usize, ranked: usize) -> ([f32; OUTCOMES], [f32; OUTCOMES]) {
+    let (mut unranked, mut each) = ([0.0; OUTCOMES], [0.0; OUTCOMES]);
+    for outcome in [replacement, insertion] {
+        unranked[outcome(ranked.max(1))..=outcome(OTHER)].fill(1.0);
+        each[outcome(OTHER)] = 1.0 / others(size, ranked);
+    }
+    (unranked, each)
 }

@@ -11,8 +11,8 @@ use super::limits::{check_length, reserve};
 use crate::problem::Problem;
 use crate::{Error, search};
 
-/// With more strings than this, the likelihood mends all that a thorough median would.
-const FEW: usize = 8;
+/// A rough median starts from the best of this many strings.
+const SAMPLE_SIZE: usize = 8;
 /// One thread aligns about this many symbols at a time.
 const SYMBOLS_A_TASK: usize = 50_000;
 
@@ -102,8 +102,9 @@ impl Copies {
         // The source is about as long as the middle string, however long a stray is.
         let middle = *lengths.select_nth_unstable(count / 2).1;
         let _memory = reserve(run, count, middle, symbols)?;
-        let median = if count > FEW {
-            search::rough_median(&problem, FEW)?
+        // The likelihood mends all that a thorough median would. Of two strings, one is the median.
+        let median = if count > 2 {
+            search::rough_median(&problem, SAMPLE_SIZE)?
         } else {
             search::median(&problem, None)?.0
         };

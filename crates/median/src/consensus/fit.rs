@@ -1,12 +1,13 @@
 //! The maximisation step: a channel from expected counts.
 
 use edit_core::Run;
+use fearless_simd::{Level, Simd, dispatch};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::channel::{Channel, Context, Window, centre, is_end};
 use super::layers::Layer;
 use super::row::{
-    ACTIONS, KEEP, OUTCOMES, STATES, Table, ZEROS, action, combine, for_each_choice, normalise,
+    ACTIONS, CLASSES, KEEP, Numbers, OUTCOMES, STATES, Table, ZEROS, action, combine, normalise,
 };
 use crate::Error;
 
@@ -20,6 +21,11 @@ const LEAST_SITES: usize = 12;
 /// The counts of this many source positions or more are dealt into shares: a power of two of them.
 const SHARED_POSITIONS: usize = 5_000;
 const SHARES: usize = 4;
+/// Most windows lie within this one.
+const NARROW: Window = Window {
+    before: 2,
+    after: 2,
+};
 
 /// The counts at all source positions that share a context.
 struct Tally {
@@ -43,31 +49,36 @@ struct Share {
 impl Tallies {
     /// For about so many source `positions`.
     pub fn new(window: Window, positions: usize) -> Self {
-        let share = |_| Share {
-            mask: window.mask(),
-            index: FxHashMap::default(),
-            tallies: Vec::new(),
-        };
         let shares = if positions < SHARED_POSITIONS {
             1
         } else {
             SHARES
         };
-        Self((0..shares).map(share).collect())
+        Self((0..shares).map(|_| Share::new(window)).collect())
     }
 
     /// Adds the counts of source positions, in order, so that threads cannot change the rounding.
-    pub fn add<'a>(
-        &mut self,
-        sites: impl Iterator<Item = (&'a Context, &'a Table)> + Clone + Sync,
-        run: Run<'_>,
-    ) -> Result<(), Error> {
-        let last = self.0.len() - 1;
+    pub fn add(&mut self, sites: &[(&[Context], &[Table])], run: Run<'_>) -> Result<(), Error> {
+        let (last, level) = (self.0.len() - 1, run.simd_level().level());
         let fill = |(number, share): (usize, &mut Share)| {
-            let own = sites
-                .clone()
-                .filter(|(context, _)| usize::from(centre(**context)) & last == number);
-            own.for_each(|(context, counts)| share.add(*context, counts));
+            let mut own = Vec::new();
+            for (contexts, counts) in sites {
+                // Whose a position is cannot be predicted, so that is no branch.
+                own.resize(contexts.len(), (0, 0));
+                let mut count = 0;
+                for (position, &context) in contexts.iter().enumerate() {
+                    own[count].0 = position;
+                    count += usize::from(usize::from(centre(context)) & last == number);
+                }
+                // In loops of their own, the look-ups need not wait for each other.
+                for (position, tally) in &mut own[..count] {
+                    *tally = share.find(contexts[*position]);
+                }
+                dispatch!(level, simd => for &(position, tally) in &own[..count] {
+                    share.tallies[tally].sites += 1;
+                    add(simd, &mut share.tallies[tally].counts, &counts[position]);
+                });
+            }
             Ok(())
         };
         run.map(self.0.iter_mut().enumerate(), fill).map(drop)
@@ -88,7 +99,8 @@ impl Tallies {
             combine(&mut counts, &tally.counts, |sum, count| sum + count);
         }
         let mut expected = ZEROS;
-        expect(&mut expected, &counts, &channel.base);
+        let level = run.simd_level().level();
+        dispatch!(level, simd => expect(simd, &mut expected, &counts, &channel.base));
         combine(
             &mut channel.base,
             &factors(counts, &expected, BASE_PRIOR_EVENTS),
@@ -119,19 +131,25 @@ impl Tallies {
 }
 
 impl Share {
-    fn add(&mut self, context: Context, counts: &Table) {
+    fn new(window: Window) -> Self {
+        Self {
+            mask: window.mask(),
+            index: FxHashMap::default(),
+            tallies: Vec::new(),
+        }
+    }
+
+    /// The index of the tally for `context`, which is made if there is none.
+    fn find(&mut self, context: Context) -> usize {
         let context = context & self.mask;
-        let index = *self.index.entry(context).or_insert_with(|| {
+        *self.index.entry(context).or_insert_with(|| {
             self.tallies.push(Tally {
                 context,
                 sites: 0,
                 counts: ZEROS,
             });
             self.tallies.len() - 1
-        });
-        let tally = &mut self.tallies[index];
-        tally.sites += 1;
-        combine(&mut tally.counts, counts, |sum, count| sum + count);
+        })
     }
 
     /// A layer for each of `windows`, on the base table of `channel`.
@@ -141,17 +159,36 @@ impl Share {
         windows: &[Window],
         run: Run<'_>,
     ) -> Result<Vec<(Layer, Evidence)>, Error> {
-        let base = |tally: &Tally| channel.base_at(tally.context);
-        let mut chances: Vec<Table> = self.tallies.iter().map(base).collect();
-        let layer = |&window: &Window| {
-            run.check()?;
-            Ok(self.layer(window, &mut chances))
+        // The narrow windows cannot tell most tallies apart, so they are fitted on sums of those.
+        let is_narrow = |window: &&Window| window.mask() & !NARROW.mask() == 0;
+        let (narrow, wide) = windows.split_at(windows.iter().take_while(is_narrow).count());
+        let level = run.simd_level().level();
+        let mut coarse = Self::new(NARROW);
+        let sum = |tally: &Tally| {
+            let index = coarse.find(tally.context);
+            let sum = &mut coarse.tallies[index];
+            sum.sites += tally.sites;
+            combine(&mut sum.counts, &tally.counts, |sum, count| sum + count);
+            index
         };
-        windows.iter().map(layer).collect()
+        let sums: Vec<usize> = self.tallies.iter().map(sum).collect();
+        let base = |tally: &Tally| channel.base_at(tally.context);
+        let mut chances: Vec<Table> = coarse.tallies.iter().map(base).collect();
+        let mut layers = Vec::new();
+        for &window in narrow {
+            run.check()?;
+            layers.push(coarse.layer(level, window, &mut chances));
+        }
+        let mut chances: Vec<Table> = sums.into_iter().map(|sum| chances[sum]).collect();
+        for &window in wide {
+            run.check()?;
+            layers.push(self.layer(level, window, &mut chances));
+        }
+        Ok(layers)
     }
 
     /// Fits one layer, and applies it to the `chances` of each tally.
-    fn layer(&self, window: Window, chances: &mut [Table]) -> (Layer, Evidence) {
+    fn layer(&self, level: Level, window: Window, chances: &mut [Table]) -> (Layer, Evidence) {
         // The contents of the window, with their sites, and which of them each tally has.
         let mut contents: Vec<(Context, usize)> = Vec::new();
         let mut index =
@@ -176,22 +213,26 @@ impl Share {
         let numbers: Vec<Option<usize>> = numbers.collect();
         let numbers = || content_of.iter().map(|&content| numbers[content]);
 
-        for ((tally, chances), number) in self.tallies.iter().zip(&*chances).zip(numbers()) {
-            if let Some((_, counts, expected)) = number.map(|number| &mut sums[number]) {
-                combine(counts, &tally.counts, |sum, count| sum + count);
-                expect(expected, &tally.counts, chances);
+        let tallies = self.tallies.iter().zip(&*chances).zip(numbers());
+        dispatch!(level, simd => for ((tally, chances), number) in tallies {
+            if let Some(number) = number {
+                let (_, counts, expected) = &mut sums[number];
+                add(simd, counts, &tally.counts);
+                expect(simd, expected, &tally.counts, chances);
             }
-        }
+        });
         let fitted = (sums.iter()).map(|(context, counts, expected)| {
             (*context, factors(*counts, expected, PRIOR_EVENTS))
         });
         let fitted: Vec<(Context, Table)> = fitted.collect();
-        for (chances, number) in chances.iter_mut().zip(numbers()) {
+        dispatch!(level, simd => for (chances, number) in chances.iter_mut().zip(numbers()) {
             if let Some(number) = number {
-                combine(chances, &fitted[number].1, |chance, factor| chance * factor);
-                normalise(chances);
+                for (class, factors) in chances.iter_mut().zip(&fitted[number].1) {
+                    let product = Numbers::load(simd, class).times(Numbers::load(simd, factors));
+                    product.normalised().store(class);
+                }
             }
-        }
+        });
         let mut evidence = Evidence::default();
         sums.iter()
             .for_each(|(_, counts, expected)| evidence.add(counts, expected));
@@ -227,16 +268,19 @@ impl Evidence {
 
 /// Adds to `expected` what `chances` would make of the visits to each choice in `counts`.
 #[inline(always)]
-fn expect(expected: &mut Table, counts: &Table, chances: &Table) {
-    for_each_choice(
-        #[inline(always)]
-        |class, outcomes| {
-            let visits: f32 = counts[class][outcomes.clone()].iter().sum();
-            for outcome in outcomes {
-                expected[class][outcome] += visits * chances[class][outcome];
-            }
-        },
-    );
+fn expect<S: Simd>(simd: S, expected: &mut Table, counts: &Table, chances: &Table) {
+    for class in 0..CLASSES {
+        let visits = Numbers::load(simd, &counts[class]).totals();
+        let more = visits.times(Numbers::load(simd, &chances[class]));
+        (Numbers::load(simd, &expected[class]).plus(more)).store(&mut expected[class]);
+    }
+}
+
+#[inline(always)]
+fn add<S: Simd>(simd: S, sums: &mut Table, counts: &Table) {
+    for (sums, counts) in sums.iter_mut().zip(counts) {
+        (Numbers::load(simd, sums).plus(Numbers::load(simd, counts))).store(sums);
+    }
 }
 
 fn factors(mut counts: Table, expected: &Table, prior: f32) -> Table {

@@ -21,6 +21,8 @@
     reason = "the indices are those of the recurrence, and constant loops unroll"
 )]
 
+use std::f32::consts::{FRAC_1_SQRT_2, LN_2};
+
 use fearless_simd::{Simd, i32x16, prelude::*};
 
 use super::band::{LANES, MAX_LEAD, MAX_STEP, Strip, WIDTH};
@@ -29,6 +31,7 @@ use super::row::{
     ACTIONS, CLASSES, DELETE, INSERT, KEEP, OTHER, OUTCOMES, REPLACE, Row, STATE_AFTER, STATES,
     action, insertion, replacement,
 };
+use super::tracks::TRACKS;
 
 /// Added to every cell of a scaled column. It keeps products of cells clear of subnormal numbers,
 /// and lets a read that the band has lost be found again.
@@ -137,9 +140,42 @@ pub(super) struct Traits {
     pub noise: [f32; LANES],
     /// How many copies it stands for: 0 for a stray, and in a lane without a read.
     pub weights: [f32; LANES],
+    /// The track whose rows it follows, in rising order.
+    pub tracks: [u32; LANES],
 }
 
 impl Traits {
+    /// The same with its first `reads` lanes repeated for each of so many `tracks`.
+    pub fn spread(&self, reads: usize, tracks: usize) -> Self {
+        let mut spread = *self;
+        for track in 1..tracks {
+            let first = track * reads;
+            spread.tracks[first..].fill(track as u32);
+            for lanes in (spread.classes.iter_mut()).chain([&mut spread.noise, &mut spread.weights])
+            {
+                lanes.copy_within(..reads, first);
+            }
+        }
+        spread
+    }
+
+    /// The probability of each class in the lanes of a part that follow `track`.
+    #[inline(always)]
+    pub fn shares<S: Simd>(&self, part: Part<S>, track: u32) -> [S::f32s; CLASSES] {
+        let [first, second] = &self.classes;
+        [
+            self.only(part, track, part.floats(first)),
+            self.only(part, track, part.floats(second)),
+        ]
+    }
+
+    /// `values` in the lanes of a part that follow `track`, and 0 in the others.
+    #[inline(always)]
+    pub fn only<S: Simd>(&self, part: Part<S>, track: u32, values: S::f32s) -> S::f32s {
+        let lanes = part.load::<S::u32s>(&self.tracks).simd_eq(track);
+        lanes.select(values, part.splat(0.0))
+    }
+
     pub fn set_classes(&mut self, lane: usize, chances: [f32; CLASSES]) {
         for (lanes, chance) in self.classes.iter_mut().zip(chances) {
             lanes[lane] = chance;
@@ -164,16 +200,36 @@ struct Writing<S: Simd> {
 }
 
 impl<S: Simd> LaneRow<S> {
+    /// From the row that each track has at `step`. A track without one is idle.
     #[inline(always)]
-    pub fn new(part: Part<S>, row: &Row, traits: &Traits) -> Self {
+    pub fn new(part: Part<S>, rows: &[&[Row]; TRACKS], step: usize, traits: &Traits) -> Self {
+        let row = |track: u32| {
+            rows[track as usize % TRACKS]
+                .get(step)
+                .unwrap_or(&Row::IDLE)
+        };
+        let (first, last) = part.ends(&traits.tracks);
         let mut chances = [part.splat(0.0); OUTCOMES];
+        let mut ranked = [S::u32s::splat(part.simd, 0); OTHER];
+        // The first track has code of its own, which keeps its numbers in registers.
+        let (own, [a, b]) = (row(first), traits.shares(part, first));
         for outcome in 0..OUTCOMES {
-            let mut mixed = part.floats(&traits.classes[0]) * row.chances[0][outcome];
-            for class in 1..CLASSES {
-                let share = part.floats(&traits.classes[class]);
-                mixed = share.mul_add(row.chances[class][outcome], mixed);
+            chances[outcome] = a.mul_add(own.chances[0][outcome], b * own.chances[1][outcome]);
+        }
+        for rank in 0..OTHER {
+            ranked[rank] = S::u32s::splat(part.simd, own.ranked[rank]);
+        }
+        for track in first + 1..last + 1 {
+            let (own, [a, b]) = (row(track), traits.shares(part, track));
+            for outcome in 0..OUTCOMES {
+                let sum = a.mul_add(own.chances[0][outcome], chances[outcome]);
+                chances[outcome] = b.mul_add(own.chances[1][outcome], sum);
             }
-            chances[outcome] = mixed;
+            let lanes = part.load::<S::u32s>(&traits.tracks).simd_eq(track);
+            for rank in 0..OTHER {
+                ranked[rank] =
+                    lanes.select(S::u32s::splat(part.simd, own.ranked[rank]), ranked[rank]);
+            }
         }
         let calm = |what| action(STATE_AFTER[KEEP], what);
         let (noise, keep) = (part.floats(&traits.noise), chances[calm(KEEP)]);
@@ -181,10 +237,6 @@ impl<S: Simd> LaneRow<S> {
         chances[calm(KEEP)] *= scale;
         for error in [REPLACE, INSERT, DELETE] {
             chances[calm(error)] *= noise * scale;
-        }
-        let mut ranked = [S::u32s::splat(part.simd, 0); OTHER];
-        for rank in 0..OTHER {
-            ranked[rank] = S::u32s::splat(part.simd, row.ranked[rank]);
         }
         Self {
             part,
@@ -258,9 +310,10 @@ pub(super) fn long_steps<S: Simd>(simd: S, from: &Strip, to: &Strip) -> Option<[
     any.then_some(steps.to_array())
 }
 
-/// Computes a part of `after`, on the strip `to`, from `before`, on the strip `from`.
+/// Computes a part of `after`, on the strip `to`, from `before`, on the strip `from`. `MARGIN` cells
+/// at each edge of the band are left alone, and taken for 0.
 #[inline(always)]
-pub(super) fn forward<S: Simd>(
+pub(super) fn forward<S: Simd, const MARGIN: usize>(
     mut row: LaneRow<S>,
     (from, before): (&Strip, &Column),
     (to, after): (&Strip, &mut Column),
@@ -279,7 +332,7 @@ pub(super) fn forward<S: Simd>(
     let mut recent = [[zero; STATES]; 3];
     unrolled!(|k| {
         let mut next = [zero; STATES];
-        if k < WIDTH {
+        if (MARGIN..WIDTH - MARGIN).contains(&k) {
             let writing = row.writing(&from.next[k]);
             let mut cell = before.cell(part, k);
             cell[STATE_AFTER[INSERT]] += inserted;
@@ -294,7 +347,7 @@ pub(super) fn forward<S: Simd>(
             }
             largest = largest.max(next[STATE_AFTER[KEEP]] + *deleted);
         }
-        if k >= 2 {
+        if (MARGIN + 2..WIDTH - MARGIN + 2).contains(&k) {
             for state in 0..STATES {
                 let cell = steps.pick(recent[0][state], recent[1][state], recent[2][state]);
                 part.store(cell, &mut after.cells[k - 2][state]);
@@ -396,4 +449,17 @@ pub(super) fn dot<S: Simd>(part: Part<S>, forward: &Column, backward: &Column) -
         sum += some;
     }
     sum
+}
+
+/// The logarithm of [`dot`], to about six decimals.
+#[inline(always)]
+pub(super) fn log_dot<S: Simd>(part: Part<S>, forward: &Column, backward: &Column) -> S::f32s {
+    let bits = dot(part, forward, backward).bitcast::<S::i32s>();
+    let exponent = (bits - FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+    let near_one: S::f32s = (bits - (exponent << 23)).bitcast();
+    // ln x = 2 artanh((x - 1) / (x + 1))
+    let ratio = (near_one - 1.0) / (near_one + 1.0);
+    let square = ratio * ratio;
+    let series = ((square * (2.0 / 7.0) + 2.0 / 5.0) * square + 2.0 / 3.0) * square + 2.0;
+    series * ratio + exponent.to_float::<S::f32s>() * LN_2
 }

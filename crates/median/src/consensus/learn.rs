@@ -1,5 +1,7 @@
 //! Expectation-maximisation on the groups' own current estimates.
 
+use std::sync::{Mutex, PoisonError};
+
 use edit_core::Run;
 
 use super::band::LANES;
@@ -12,7 +14,7 @@ use super::limits::check_memory;
 use super::row::{CLASSES, Table};
 use super::seed;
 use super::solve::is_near;
-use super::splice::MAX_GROWTH;
+use super::splice::{MAX_GROWTH, Splice};
 use crate::Error;
 
 /// The windows, in the order they are fitted.
@@ -27,15 +29,18 @@ const WINDOWS: [Window; 9] = {
         window(0, 2),
         window(2, 1),
         window(1, 2),
+        window(2, 2),
         window(3, 1),
         window(1, 3),
-        window(2, 2),
     ]
 };
 
 /// One round of learning.
 struct Round {
-    /// It reads the first groups, up to about this many symbols.
+    /// It reads the first groups until it has this many source positions, or more where
+    /// [`first`](Self::first) finds that they teach less,
+    positions: usize,
+    /// but no more than about this many symbols.
     symbols: usize,
     /// It fits this many of the windows.
     windows: usize,
@@ -46,18 +51,25 @@ struct Round {
 /// Early rounds only have to find the classes and the rough rates, which takes little data.
 #[rustfmt::skip]
 const ROUNDS: [Round; 4] = [
-    Round { symbols: 200_000, windows: 4, search: false },
-    Round { symbols: 200_000, windows: 4, search: false },
-    Round { symbols: 600_000, windows: WINDOWS.len(), search: true },
-    Round { symbols: usize::MAX, windows: WINDOWS.len(), search: true },
+    Round { positions: 18_000, symbols: 200_000, windows: 4, search: false },
+    Round { positions: 18_000, symbols: 200_000, windows: 4, search: false },
+    Round { positions: 40_000, symbols: 600_000, windows: WINDOWS.len(), search: true },
+    Round { positions: 40_000, symbols: usize::MAX, windows: WINDOWS.len(), search: true },
 ];
 
 /// Takes the place of the later rounds if context makes no difference, which leaves little to learn.
 const WITHOUT_CONTEXT: Round = Round {
+    positions: 10_000,
     symbols: 100_000,
     windows: 0,
     search: true,
 };
+
+/// A round's positions are for up to this many symbols and copies, and for an edit in every so many.
+/// More symbols have more contexts, and more copies have finer errors to tell apart.
+const USUAL_SYMBOLS: usize = 4;
+const USUAL_COPIES: usize = 8;
+const POSITIONS_AN_EDIT: usize = 4;
 
 /// Groups are read until their sources have this many symbols, which bounds the memory for counts.
 const ENOUGH_POSITIONS: usize = 300_000;
@@ -70,10 +82,15 @@ const PRIOR_RATE: f64 = 0.06;
 const PRIOR_SYMBOLS: f64 = 30.0;
 /// A group must weigh more than this, without its strays: two copies do not say which erred.
 const FEWEST_COPIES: f64 = 2.5;
+/// A step of the search leans this many times as far as the drift of all copies.
+const LEAN: f64 = 2.0;
+/// An estimate is not searched again if each change was taken or left by this many nats.
+const SETTLED: f64 = 2.0;
 /// No group counts as more copies than this.
 const MOST_COPIES: f64 = 100.0;
-/// The counts of about this many source positions are held at once.
-const POSITIONS_AT_ONCE: usize = 20_000;
+/// The counts of about this many source positions are held at once: for a thread, and in all.
+const POSITIONS_A_THREAD: usize = 2_000;
+const POSITIONS_AT_ONCE: usize = 40_000;
 /// About what fitting takes for each distinct context.
 const BYTES_PER_CONTEXT: usize = 600;
 const NANOSECONDS_A_SYMBOL: f64 = 30.0;
@@ -119,7 +136,7 @@ pub(super) fn learn<'a>(
         .iter()
         .map(|&sample| Student::new(sample, length))
         .collect();
-    let classes = seed::classes(first(&samples, ROUNDS[0].symbols), run)?;
+    let classes = seed::classes(ROUNDS[0].first(&samples, size), run)?;
     // With little to learn from, the last round alone does as well.
     let little = classes.is_empty() || total < FEW_POSITIONS;
     let mut rounds = &ROUNDS[if little { ROUNDS.len() - 1 } else { 0 }..];
@@ -127,36 +144,40 @@ pub(super) fn learn<'a>(
         student.classes = classes;
     }
     let mut channel = plain.clone();
+    let at_once = (POSITIONS_A_THREAD * run.thread_count()).min(POSITIONS_AT_ONCE);
+    let spaces = Mutex::new(Vec::new());
     while let Some(round) = rounds.split_off_first() {
         let windows = &WINDOWS[..round.windows];
         let mut tallies = Tallies::new(Window::around(windows.iter().copied()), total);
         let (mut edits, mut symbols) = (PRIOR_RATE * PRIOR_SYMBOLS, PRIOR_SYMBOLS);
-        let samples = first(&samples, round.symbols);
+        let samples = round.first(&samples, size);
         run.add_work(samples.len() as u64);
         let mut done = 0;
         while done < samples.len() {
-            let count = leading(&samples[done..], POSITIONS_AT_ONCE, positions);
+            let count = leading(&samples[done..], at_once, positions);
             let chunk = done..samples.len().min(done + count.max(run.thread_count()));
             let size: usize = samples[chunk.clone()]
                 .iter()
                 .map(|sample| sample.copies.size())
                 .sum();
             done = chunk.end;
-            let study = |space: &mut Workspace, student: &mut Student<'_>| {
-                let lesson = student.study(&channel, round.search, space, run.quiet())?;
+            let study = |student: &mut Student<'_>| {
+                let spare = || spaces.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut space = spare().pop().unwrap_or_default();
+                let lesson = student.study(&channel, round.search, &mut space, run.quiet())?;
+                spare().push(space);
                 run.advance(1)?;
                 Ok::<_, Error>(lesson)
             };
             let run = run.for_work(NANOSECONDS_A_SYMBOL * size as f64);
-            let lessons = run.map_with(&mut students[chunk], Workspace::default, study)?;
+            let lessons = run.map(&mut students[chunk], study)?;
             // One by one, since threads change where the chunks end.
             for lesson in &lessons {
                 edits += lesson.edits;
                 symbols += lesson.symbols;
             }
-            let sites =
-                (lessons.iter()).flat_map(|lesson| lesson.contexts.iter().zip(&lesson.counts));
-            tallies.add(sites, run)?;
+            let sites = (lessons.iter()).map(|lesson| (&lesson.contexts[..], &lesson.counts[..]));
+            tallies.add(&sites.collect::<Vec<_>>(), run)?;
         }
         channel = plain.clone();
         channel.edit_rate = (edits / symbols) as f32;
@@ -172,9 +193,21 @@ fn positions(copies: &Copies) -> usize {
     copies.median.len() + 1
 }
 
-/// The first of `samples` that hold `symbols` between them, or all.
-fn first<'s, 'a>(samples: &'s [Sample<'a>], symbols: usize) -> &'s [Sample<'a>] {
-    &samples[..leading(samples, symbols, Copies::size)]
+impl Round {
+    /// Those of `samples`, over `size` symbols, that it reads.
+    fn first<'s, 'a>(&self, samples: &'s [Sample<'a>], size: usize) -> &'s [Sample<'a>] {
+        let reads: usize = samples.iter().map(|sample| sample.copies.reads.len()).sum();
+        let copies = reads / samples.len().max(1);
+        let wanted = self.positions.saturating_mul((size / USUAL_SYMBOLS).max(1));
+        let wanted = wanted.saturating_mul(copies.max(USUAL_COPIES)) / USUAL_COPIES;
+        let edits = |copies: &Copies| copies.reads.iter().map(|read| read.edits.len()).sum();
+        let enough = leading(samples, wanted, positions).max(leading(
+            samples,
+            wanted / POSITIONS_AN_EDIT,
+            edits,
+        ));
+        &samples[..enough.min(leading(samples, self.symbols, Copies::size))]
+    }
 }
 
 /// How many of `samples` it takes for their `size` to reach `enough`.
@@ -202,6 +235,8 @@ struct Student<'a> {
     sample: Sample<'a>,
     length: Option<usize>,
     estimate: Vec<u32>,
+    /// Whether the last search left no doubt about the estimate.
+    settled: bool,
     /// A guess at the class of each read, for the first round, when the channel cannot tell.
     classes: Vec<[f32; CLASSES]>,
 }
@@ -216,6 +251,7 @@ impl<'a> Student<'a> {
             sample,
             length: length.filter(usable),
             estimate: median.clone(),
+            settled: false,
             classes: Vec::new(),
         }
     }
@@ -240,7 +276,7 @@ impl<'a> Student<'a> {
         if members().map(|(read, _)| read.weight).sum::<f64>() <= FEWEST_COPIES {
             return Ok(lesson);
         }
-        if search {
+        if search && !self.settled {
             self.improve(&mut likelihood)?;
         }
         let scale = (MOST_COPIES / copies.weight()).min(1.0);
@@ -265,9 +301,20 @@ impl<'a> Student<'a> {
         let copies = self.sample.copies.weight();
         for splice in &mut candidate.splices {
             let drift = likelihood.drift(splice.claim(&self.estimate));
-            splice.delta += copies * drift * splice.growth().signum() as f64;
+            splice.delta += LEAN * copies * drift * splice.growth().signum() as f64;
         }
         if let Some(best) = candidate.choices(self.length).best() {
+            let is_clear = |splice: &Splice| {
+                splice.delta
+                    * if best.splices.contains(splice) {
+                        -1.0
+                    } else {
+                        1.0
+                    }
+                    > SETTLED
+            };
+            self.settled = candidate.splices.iter().all(is_clear);
+
             self.estimate = best.string;
         }
         Ok(())

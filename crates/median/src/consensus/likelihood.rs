@@ -2,24 +2,26 @@
 //!
 //! One forward and one backward pass show which errors the reads would need to have made. Those
 //! that many reads share are proposed as edits, and each is scored exactly, by recomputing the few
-//! columns whose context it changes.
+//! columns whose context it changes. The next candidate keeps the scores of those that lie far from
+//! where it differs.
 
 use std::f64::consts::LN_2;
 use std::ops::Range;
 
 use edit_core::Run;
+use rustc_hash::FxHashMap;
 use seq_batch::Reservation;
 
-use super::band::{LANES, strips_for};
+use super::band::LANES;
 use super::batch::{Batch, Batches, Workspace};
 use super::channel::{Channel, View};
 use super::copies::{Copies, Read};
 use super::kernel::Traits;
 use super::limits::reserve;
 use super::proposals::Votes;
-use super::row::{CLASSES, DELETE, INSERT, KEEP, STATE_AFTER, Table, ZEROS, action, combine};
-use super::splice::{Choices, Splice};
-use super::tables::{Course, Detours};
+use super::route::Course;
+use super::row::{CLASSES, DELETE, INSERT, KEEP, STATE_AFTER, Table, action, combine};
+use super::splice::{Choices, Key, Splice};
 use crate::Error;
 
 use crate::search::{Scored, Scorer};
@@ -39,6 +41,8 @@ const LEAST_GAIN: f64 = 0.3;
 const DETOURS_AT_ONCE: usize = 4096;
 /// With a fixed length, an insertion or deletion that costs less than this needs partners.
 const CLOSE: f64 = 6.0;
+/// A symbol further than this from a splice is taken not to sway its score.
+const SWAY: usize = 8;
 
 /// A string, its cost, and the changes to it that were scored.
 #[derive(Clone, Debug)]
@@ -53,6 +57,43 @@ impl Candidate {
     pub fn choices(&self, length: Option<usize>) -> Choices<'_> {
         let growth = length.map(|length| length as isize - self.string.len() as isize);
         Choices::new(&self.string, &self.splices, growth)
+    }
+}
+
+/// The splices that were scored for one candidate. Most are the same for the next.
+#[derive(Default)]
+struct Known {
+    string: Vec<u32>,
+    /// The start and delta of each, by its key with its place in the median for a start.
+    splices: FxHashMap<Key, (usize, f64)>,
+}
+
+impl Known {
+    fn new(
+        Candidate {
+            string, splices, ..
+        }: Candidate,
+        places: &[usize],
+    ) -> Self {
+        let entry = |splice: &Splice| (Self::key(splice, places), (splice.start, splice.delta));
+        let splices = splices.iter().map(entry).collect();
+        Self { string, splices }
+    }
+
+    fn key(splice: &Splice, places: &[usize]) -> Key {
+        let start = places[splice.start];
+        Splice { start, ..*splice }.key()
+    }
+
+    /// The delta of `splice` on `source`, if it was scored in the same surroundings.
+    fn delta(&self, source: &[u32], places: &[usize], splice: &Splice) -> Option<f64> {
+        let &(start, delta) = self.splices.get(&Self::key(splice, places))?;
+        let claimed = splice.claim(source).len();
+        let around = |string: &[u32], start: usize| {
+            start.saturating_sub(SWAY)..string.len().min(start + claimed + SWAY)
+        };
+        let same = self.string[around(&self.string, start)] == source[around(source, splice.start)];
+        same.then_some(delta)
     }
 }
 
@@ -84,6 +125,7 @@ impl<'a> Likelihood<'a> {
                 classes: view.channel.shares.map(|share| [share; LANES]),
                 noise: [1.0; LANES],
                 weights: [0.0; LANES],
+                tracks: [0; LANES],
             };
             for (lane, read) in reads.iter().enumerate() {
                 traits.noise[lane] = noise(read, copies, view.channel);
@@ -97,7 +139,7 @@ impl<'a> Likelihood<'a> {
             view,
             length,
             run,
-            batches: Batches::new(&copies.reads, copies.median.len(), traits, space, run),
+            batches: Batches::new(copies, traits, space, run),
             source: None,
             last: None,
             _memory,
@@ -142,13 +184,16 @@ impl<'a> Likelihood<'a> {
     /// end mark.
     pub fn count(&mut self, source: &[u32], scale: f32) -> Result<Vec<Table>, Error> {
         self.set_course(source)?;
-        let mut sums = vec![ZEROS; source.len() + 1];
+        let mut sums = Vec::new();
         let add = |_, counts: Vec<Table>| {
+            if sums.is_empty() {
+                return sums = counts;
+            }
             for (sums, counts) in sums.iter_mut().zip(&counts) {
-                combine(sums, counts, |sum, count| sum + scale * count);
+                combine(sums, counts, |sum, count| sum + count);
             }
         };
-        self.batches.each(|batch| batch.counts(), add)?;
+        self.batches.each(|batch| batch.counts(scale), add)?;
         Ok(sums)
     }
 
@@ -158,11 +203,9 @@ impl<'a> Likelihood<'a> {
         }
         self.source = Some(source.to_vec());
         let edits = self.copies.edits_to(source, self.run)?;
-        let (level, mut rows) = (self.run.simd_level().level(), Vec::new());
-        self.view
-            .add_rows(level, source, 0..source.len() + 1, &mut rows);
-        let strips = strips_for(&edits, self.copies.median.len());
-        self.batches.set_course(Course { rows, strips });
+        let (level, course) = (self.run.simd_level().level(), self.batches.new_course());
+        (self.view).add_rows(level, source, 0..source.len() + 1, &mut course.rows);
+        course.place(&edits, self.copies.median.len());
         Ok(())
     }
 
@@ -171,6 +214,13 @@ impl<'a> Likelihood<'a> {
         if let Some(last) = self.last.as_ref().filter(|last| last.string == source) {
             return Ok(last.clone());
         }
+        let last = self
+            .last
+            .take()
+            .filter(|last| self.source.as_ref() == Some(&last.string));
+        let known = last.map_or_else(Known::default, |last| {
+            Known::new(last, &self.batches.course().places)
+        });
         self.set_course(source)?;
         let mut cost = source.len() as f64 * self.view.symbol_cost();
         let mut votes = Votes::new(
@@ -183,17 +233,24 @@ impl<'a> Likelihood<'a> {
             |batch| batch.errors(),
             |_, (log, errors)| {
                 cost -= log;
-                errors.into_iter().for_each(|vote| votes.add(vote));
+                votes.add(&errors);
             },
         )?;
         let mut splices = votes.supported();
-        self.rescore(source, &mut splices)?;
+        self.rescore(source, &mut splices, &known)?;
         if let Some(length) = self.length {
             let growth = length as isize - source.len() as isize;
-            let close = |splice: &Splice| splice.growth() != 0 && splice.delta < CLOSE;
-            if growth != 0 || splices.iter().any(close) {
-                let mut spare = votes.spare(growth, &splices);
-                self.rescore(source, &mut spare)?;
+            let is_needed = |sign: isize| {
+                let close = |splice: &Splice| splice.growth() * sign < 0 && splice.delta < CLOSE;
+                growth * sign > 0 || splices.iter().any(close)
+            };
+            let signs: Vec<_> = [1, -1]
+                .into_iter()
+                .filter(|&sign| is_needed(sign))
+                .collect();
+            if !signs.is_empty() {
+                let mut spare = votes.spare(&signs, growth, &splices);
+                self.rescore(source, &mut spare, &known)?;
                 splices.append(&mut spare);
             }
         }
@@ -218,29 +275,40 @@ impl<'a> Likelihood<'a> {
     }
 
     /// Sets the `delta` of each of `splices` on `source`, whose tables were the last to be filled.
-    fn rescore(&mut self, source: &[u32], splices: &mut [Splice]) -> Result<(), Error> {
-        for splice in splices.iter_mut() {
-            splice.delta = splice.growth() as f64 * self.view.symbol_cost();
+    fn rescore(
+        &mut self,
+        source: &[u32],
+        splices: &mut [Splice],
+        known: &Known,
+    ) -> Result<(), Error> {
+        let (places, symbol_cost) = (&self.batches.course().places, self.view.symbol_cost());
+        let mut unknown = Vec::with_capacity(splices.len());
+        for splice in splices {
+            if let Some(delta) = known.delta(source, places, splice) {
+                splice.delta = delta;
+            } else {
+                splice.delta = splice.growth() as f64 * symbol_cost;
+                unknown.push(splice);
+            }
         }
-        for splices in splices.chunks_mut(DETOURS_AT_ONCE) {
-            let detours = self.detours(source, splices);
+        for splices in unknown.chunks_mut(DETOURS_AT_ONCE) {
+            self.set_detours(source, splices);
             let subtract = |_, gains: Vec<f64>| {
                 for (splice, gain) in splices.iter_mut().zip(gains) {
                     splice.delta -= gain;
                 }
             };
-            self.batches.each(|batch| batch.gains(&detours), subtract)?;
+            self.batches.each(|batch| batch.gains(), subtract)?;
         }
         Ok(())
     }
 
-    /// The rows that each splice changes, and what takes their place.
-    fn detours(&self, source: &[u32], splices: &[Splice]) -> Detours {
+    /// Works out the rows that each splice changes, and what takes their place.
+    fn set_detours(&mut self, source: &[u32], splices: &[&mut Splice]) {
         let (reach, level) = (self.view.reach, self.run.simd_level().level());
-        let (mut detours, mut symbols) = (Detours::default(), Vec::new());
-        let Course { rows, strips } = &mut detours.courses;
-        rows.reserve(splices.len() * (reach.before + reach.after + 3));
-        let known = &self.batches.course().strips;
+        let (Course { places: known, .. }, detours) = self.batches.new_detours();
+        let Course { rows, places } = &mut detours.courses;
+        let mut symbols = Vec::with_capacity(2 * (reach.before + reach.after + 2));
         for splice in splices {
             let (start, end) = (splice.start, splice.start + splice.removed);
             let old = start.saturating_sub(reach.after)
@@ -251,15 +319,14 @@ impl<'a> Likelihood<'a> {
             symbols.extend(splice.symbols());
             symbols.extend(&source[end..source.len().min(old.end + reach.after)]);
             let [more, fewer] = [1, -1].map(|sign| (sign * splice.growth()).max(0) as usize);
-            strips.extend(&known[old.start..=start]);
-            strips.extend(std::iter::repeat_n(known[start], more));
-            strips.extend(&known[start + 1 + fewer..=old.end]);
+            places.extend(&known[old.start..=start]);
+            places.extend(std::iter::repeat_n(known[start], more));
+            places.extend(&known[start + 1 + fewer..=old.end]);
             let (from, count) = (old.start - first, old.len() + more - fewer);
             self.view
                 .add_rows(level, &symbols, from..from + count, rows);
             detours.spans.push((old, count));
         }
-        detours
     }
 }
 

@@ -32,6 +32,7 @@ mod options;
 mod part;
 mod posterior;
 mod proposals;
+mod route;
 mod row;
 mod seed;
 mod solve;
@@ -41,6 +42,7 @@ mod stored;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod tracks;
 
 pub use self::limits::MAX_LENGTH;
 pub use self::model::Model;

@@ -3,6 +3,8 @@
 //! Kernels take a batch a part at a time. Wider values would not stay in registers, and the parts
 //! that hold no read are skipped.
 
+use std::ops::Range;
+
 use fearless_simd::{Simd, prelude::*};
 
 use super::band::LANES;
@@ -14,14 +16,20 @@ pub(super) struct Part<S: Simd> {
 }
 
 impl<S: Simd> Part<S> {
-    /// The parts that hold the first `reads` lanes.
+    /// The parts that hold `lanes`.
     #[inline(always)]
-    pub fn all(simd: S, reads: usize) -> impl Iterator<Item = Self> {
+    pub fn all(simd: S, lanes: &Range<usize>) -> impl Iterator<Item = Self> + use<S> {
         // The remainder shows the compiler that no part is out of bounds.
-        (0..reads.div_ceil(S::f32s::LEN)).map(move |index| Self {
+        (lanes.start / S::f32s::LEN..lanes.end.div_ceil(S::f32s::LEN)).map(move |index| Self {
             simd,
             first: index * S::f32s::LEN % LANES,
         })
+    }
+
+    /// What the first and the last of its lanes hold.
+    #[inline(always)]
+    pub fn ends(self, lanes: &[u32; LANES]) -> (u32, u32) {
+        (lanes[self.first], lanes[self.first + S::f32s::LEN - 1])
     }
 
     #[inline(always)]

@@ -8,10 +8,13 @@ use fearless_simd::{Simd, prelude::*};
 
 use super::band::{LANES, Strip, WIDTH};
 use super::kernel::{Column, LaneRow, Onward, Traits, dot};
+use super::part::Part;
+use super::route::Leg;
 use super::row::{
     ACTIONS, CLASSES, DELETE, INSERT, KEEP, OTHER, OUTCOMES, REPLACE, STATE_AFTER, STATES, Table,
-    ZEROS, action, insertion, replacement,
+    action, insertion, replacement,
 };
+use super::tracks::TRACKS;
 use crate::search::Change;
 
 /// An error less likely than this in one read is not reported.
@@ -27,13 +30,13 @@ pub(super) struct Posterior<'a, S: Simd> {
     pub traits: &'a Traits,
 }
 
-/// What a backward pass gathers. It visits the positions from the last to the first.
+/// What a backward pass gathers. It visits the steps from the last to the first.
 pub(super) trait Report<S: Simd> {
-    /// Takes in one part at the present position.
+    /// Takes in one part at the present step.
     fn add(&mut self, posterior: &Posterior<'_, S>);
 
-    /// Ends the present position.
-    fn close(&mut self, position: usize);
+    /// Ends the present step, in which each track takes a position of its leg.
+    fn close(&mut self, step: usize, legs: &[Leg], traits: &Traits);
 }
 
 /// An error that copies probably made, and how many copies.
@@ -44,25 +47,32 @@ pub(super) struct Vote {
     pub weight: f32,
 }
 
+/// The votes of one batch.
+pub(super) struct Ballot {
+    /// How many copies probably lost each symbol.
+    pub deletions: Vec<f32>,
+    pub others: Vec<Vote>,
+}
+
 /// Gathers votes. Of a read's replacements at one position, and of its insertions, all count for
 /// the likeliest symbol.
 pub(super) struct Errors<'a> {
-    votes: &'a mut Vec<Vote>,
+    votes: &'a mut Ballot,
     /// For replacements, and then for insertions. `noticed` has a bit for each that counts.
     symbols: [[u32; LANES]; 2],
     weights: [[f32; LANES]; 2],
     noticed: u64,
-    deleted: f32,
+    deleted: [f32; TRACKS],
 }
 
 impl<'a> Errors<'a> {
-    pub fn new(votes: &'a mut Vec<Vote>) -> Self {
+    pub fn new(votes: &'a mut Ballot) -> Self {
         Self {
             votes,
             symbols: [[0; LANES]; 2],
             weights: [[0.0; LANES]; 2],
             noticed: 0,
-            deleted: 0.0,
+            deleted: [0.0; TRACKS],
         }
     }
 }
@@ -99,25 +109,31 @@ impl<S: Simd> Report<S> for Errors<'_> {
                 part.store(symbols[kind], &mut self.symbols[kind]);
                 part.store(chance * copies, &mut self.weights[kind]);
             } else {
-                self.deleted += noticed.select(chance * copies, zero).reduce_sum();
+                let deleted = noticed.select(chance * copies, zero);
+                let (first, last) = part.ends(&posterior.traits.tracks);
+                for track in first..last + 1 {
+                    let own = posterior.traits.only(part, track, deleted);
+                    self.deleted[track as usize % TRACKS] += own.reduce_sum();
+                }
             }
         }
     }
 
     #[inline(always)]
-    fn close(&mut self, position: usize) {
-        let position = position as u32;
-        self.votes.push(Vote {
-            position,
-            change: Change::Delete,
-            weight: std::mem::take(&mut self.deleted),
-        });
+    fn close(&mut self, step: usize, legs: &[Leg], traits: &Traits) {
+        for (leg, deleted) in legs.iter().zip(std::mem::take(&mut self.deleted)) {
+            if let Some(position) = leg.position(step) {
+                self.votes.deletions[position] = deleted;
+            }
+        }
         while self.noticed != 0 {
             let bit = self.noticed.trailing_zeros() as usize;
             self.noticed &= self.noticed - 1;
             let symbol = self.symbols.as_flattened()[bit];
-            self.votes.push(Vote {
-                position,
+            // An idle track neither replaces nor inserts.
+            let leg = &legs[traits.tracks[bit % LANES] as usize];
+            self.votes.others.push(Vote {
+                position: (leg.rows.start + step) as u32,
                 change: [Change::Replace(symbol), Change::Insert(symbol)][bit / LANES],
                 weight: self.weights.as_flattened()[bit],
             });
@@ -129,14 +145,19 @@ impl<S: Simd> Report<S> for Errors<'_> {
 pub(super) struct Counts<'a, S: Simd> {
     simd: S,
     tables: &'a mut [Table],
-    sums: [[S::f32s; OUTCOMES]; CLASSES],
+    /// The chance of each outcome in each lane, at the present step.
+    chances: [[f32; LANES]; OUTCOMES],
 }
 
 impl<'a, S: Simd> Counts<'a, S> {
     #[inline(always)]
     pub fn new(simd: S, tables: &'a mut [Table]) -> Self {
-        let sums = [[S::f32s::splat(simd, 0.0); OUTCOMES]; CLASSES];
-        Self { simd, tables, sums }
+        let chances = [[0.0; LANES]; OUTCOMES];
+        Self {
+            simd,
+            tables,
+            chances,
+        }
     }
 }
 
@@ -186,41 +207,44 @@ impl<S: Simd> Report<S> for Counts<'_, S> {
         }
         // Each path takes one of these actions here.
         let total = taken[KEEP] + taken[REPLACE] + taken[DELETE] + f32::MIN_POSITIVE;
-        let (scale, copies) = (
-            part.splat(1.0) / total,
-            part.floats(&posterior.traits.weights),
-        );
+        let scale = part.splat(1.0) / total;
         for outcome in 0..OUTCOMES {
-            let chance = sums[outcome] * scale;
-            for class in 0..CLASSES {
-                let weight = copies * part.floats(&posterior.traits.classes[class]);
-                self.sums[class][outcome] = chance.mul_add(weight, self.sums[class][outcome]);
-            }
+            part.store(sums[outcome] * scale, &mut self.chances[outcome]);
         }
     }
 
     #[inline(always)]
-    fn close(&mut self, position: usize) {
-        let zero = S::f32s::splat(self.simd, 0.0);
-        let sums = self.sums.as_flattened_mut();
-        // Adding neighbouring lanes of two vectors at once leaves all the totals side by side.
-        let mut count = sums.len();
-        for _ in 0..S::f32s::LEN.ilog2() {
-            for pair in 0..count.div_ceil(2) {
-                let (a, b) = (sums[2 * pair], sums[(2 * pair + 1).min(count - 1)]);
-                sums[pair] = a.unzip_low(b) + a.unzip_high(b);
+    fn close(&mut self, step: usize, legs: &[Leg], traits: &Traits) {
+        for (track, leg) in (0..).zip(legs) {
+            let Some(position) = leg.position(step) else {
+                continue;
+            };
+            for class in 0..CLASSES {
+                let mut sums = [S::f32s::splat(self.simd, 0.0); OUTCOMES];
+                for part in Part::all(self.simd, &leg.lanes) {
+                    let weight = traits.shares(part, track)[class] * part.floats(&traits.weights);
+                    for (sum, chance) in sums.iter_mut().zip(&self.chances) {
+                        *sum = part.floats(chance).mul_add(weight, *sum);
+                    }
+                }
+                add_lanes::<S>(sums, &mut self.tables[position][class]);
             }
-            count = count.div_ceil(2);
         }
-        let mut table = ZEROS;
-        for (totals, sum) in table
-            .as_flattened_mut()
-            .chunks_mut(S::f32s::LEN)
-            .zip(&*sums)
-        {
-            totals.copy_from_slice(&sum.as_slice()[..totals.len()]);
+    }
+}
+
+/// Sets each of `totals` to the sum over the lanes of its vector.
+#[inline(always)]
+fn add_lanes<S: Simd>(mut sums: [S::f32s; OUTCOMES], totals: &mut [f32; OUTCOMES]) {
+    totals[OUTCOMES - 1] = sums[OUTCOMES - 1].reduce_sum();
+    // Adding neighbouring lanes of two vectors at once leaves all the totals side by side.
+    for level in 1..S::f32s::LEN.ilog2() + 1 {
+        for pair in 0..(OUTCOMES - 1) >> level {
+            let (a, b) = (sums[2 * pair], sums[2 * pair + 1]);
+            sums[pair] = a.unzip_low(b) + a.unzip_high(b);
         }
-        self.tables[position] = table;
-        sums.fill(zero);
+    }
+    for (totals, sum) in totals.chunks_exact_mut(S::f32s::LEN).zip(sums) {
+        sum.store_slice(totals);
     }
 }

@@ -2,8 +2,10 @@
 
 use std::cmp::Reverse;
 
+use fearless_simd::{Level, dispatch, f32x4, prelude::*};
+
 use super::band::NOTHING;
-use super::posterior::Vote;
+use super::posterior::Ballot;
 use super::splice::Splice;
 use crate::search::Change;
 
@@ -25,7 +27,7 @@ const SIDE_BY_SIDE: f32 = 1.5;
 const DOUBLING: f32 = 3.0;
 const DROPPING: f32 = 6.0;
 /// How many insertions, deletions and runs are tried beyond the number that a length needs.
-const SPARE: usize = 4;
+const SPARE: usize = 2;
 /// How many symbols are counted for one kind of edit at one position.
 const SYMBOLS: usize = 4;
 
@@ -91,13 +93,12 @@ impl<'a> Votes<'a> {
     /// For reads that weigh `total`, with `edit_rate` edits a symbol, over `symbols` symbols.
     pub fn new(source: &'a [u32], total: f64, edit_rate: f32, symbols: usize) -> Self {
         let mut sites = vec![Site::default(); source.len() + 1];
+        sites[source.len()].run_start = source.len();
+        let mut run_start = 0;
         for position in 1..source.len() {
             let in_run = source[position] == source[position - 1];
-            sites[position].run_start = if in_run {
-                sites[position - 1].run_start
-            } else {
-                position
-            };
+            run_start = std::hint::select_unpredictable(in_run, run_start, position);
+            sites[position].run_start = run_start;
         }
         let enough = SUPPORT * total as f32;
         let spread = FEW_SYMBOLS as f32 / symbols.max(FEW_SYMBOLS) as f32;
@@ -111,53 +112,58 @@ impl<'a> Votes<'a> {
         }
     }
 
-    #[inline]
-    pub fn add(&mut self, vote: Vote) {
+    pub fn add(&mut self, ballot: &Ballot) {
         let Self { source, sites, .. } = self;
-        let (position, weight) = (vote.position as usize, vote.weight);
-        match vote.change {
-            Change::Insert(NOTHING) | Change::Replace(NOTHING) => {}
-            Change::Insert(symbol) => {
-                sites[position].gaps[0] += weight;
-                let extends = position > 0 && source[position - 1] == symbol;
-                let leftmost = if extends {
-                    sites[position - 1].run_start
-                } else {
-                    position
-                };
-                sites[leftmost].insert.add(symbol, weight);
-            }
-            _ if position == source.len() => {}
-            Change::Replace(symbol) => sites[position].replace.add(symbol, weight),
-            Change::Delete => {
-                sites[position].gaps[1] += weight;
-                let leftmost = sites[position].run_start;
-                sites[leftmost].delete += weight;
+        for (position, weight) in ballot.deletions[..source.len()].iter().enumerate() {
+            sites[position].gaps[1] += weight;
+            let leftmost = sites[position].run_start;
+            sites[leftmost].delete += weight;
+        }
+        for vote in &ballot.others {
+            let (position, weight) = (vote.position as usize, vote.weight);
+            match vote.change {
+                Change::Insert(symbol) if symbol != NOTHING => {
+                    sites[position].gaps[0] += weight;
+                    let extends = position > 0 && source[position - 1] == symbol;
+                    let leftmost = if extends {
+                        sites[position - 1].run_start
+                    } else {
+                        position
+                    };
+                    sites[leftmost].insert.add(symbol, weight);
+                }
+                Change::Replace(symbol) if symbol != NOTHING && position < source.len() => {
+                    sites[position].replace.add(symbol, weight);
+                }
+                _ => {}
             }
         }
     }
 
     /// The single edits whose weights lie in `weights`.
     fn edits(&self, weights: std::ops::Range<f32>) -> Vec<(Splice, f32)> {
-        let mut edits = Vec::new();
-        for (position, site) in self.sites.iter().enumerate() {
-            let mut offer = |change, weight| {
-                if weights.contains(&weight) {
-                    edits.push((Splice::new(position, change), weight));
-                }
-            };
-            offer(Change::Delete, site.delete);
-            for index in 0..SYMBOLS {
-                offer(
-                    Change::Replace(site.replace.symbols[index]),
-                    site.replace.weights[index],
-                );
-                offer(
-                    Change::Insert(site.insert.symbols[index]),
-                    site.insert.weights[index],
-                );
+        let mut edits = Vec::with_capacity(self.sites.len() / 2);
+        dispatch!(Level::baseline(), simd => for (position, site) in self.sites.iter().enumerate() {
+            // Which weights are in range cannot be predicted, so that is no branch.
+            let wanted = |weight: f32| (weight >= weights.start) & (weight < weights.end);
+            let mut bits = u32::from(wanted(site.delete)) << (2 * SYMBOLS);
+            for (kind, tally) in [&site.replace, &site.insert].into_iter().enumerate() {
+                let all = f32x4::load_array_ref(simd, &tally.weights);
+                let wanted = all.simd_ge(weights.start) & all.simd_lt(weights.end);
+                bits |= (wanted.to_bitmask() as u32) << (kind * SYMBOLS);
             }
-        }
+            while bits != 0 {
+                let bit = bits.trailing_zeros() as usize;
+                bits &= bits - 1;
+                let index = bit % SYMBOLS;
+                let (change, weight) = match bit / SYMBOLS {
+                    0 => (Change::Replace(site.replace.symbols[index]), site.replace.weights[index]),
+                    1 => (Change::Insert(site.insert.symbols[index]), site.insert.weights[index]),
+                    _ => (Change::Delete, site.delete),
+                };
+                edits.push((Splice::new(position, change), weight));
+            }
+        });
         edits
     }
 
@@ -174,7 +180,8 @@ impl<'a> Votes<'a> {
             };
             *weight >= usual * if splice.removed == 0 { self.lost } else { 1.0 }
         });
-        let mut splices: Vec<_> = edits.iter().map(|(splice, _)| *splice).collect();
+        let mut splices = Vec::with_capacity(2 * edits.len());
+        splices.extend(edits.iter().map(|(splice, _)| *splice));
         self.add_repeats(&mut splices);
         // Two edits side by side may gain where each alone loses.
         let strong = edits
@@ -190,7 +197,7 @@ impl<'a> Votes<'a> {
                 .filter(|second| *second != first);
             splices.extend(next.filter_map(|second| first.then(second, self.source)));
         }
-        splices.sort_unstable_by_key(Splice::key);
+        splices.sort_by_cached_key(Splice::key);
         splices.dedup();
         splices
     }
@@ -198,8 +205,17 @@ impl<'a> Votes<'a> {
     /// Doubles or drops two symbols. In a repeat such as `GAGAGA`, one edit alone is no gain.
     fn add_repeats(&self, splices: &mut Vec<Splice>) {
         let source = self.source;
-        for start in 0..source.len().saturating_sub(1) {
-            if start > 0 && source[start - 1] == source[start + 1] {
+        // The gaps from each start to the end of the repeat that it starts, summed from the right.
+        let mut later = [0.0; 2];
+        for start in (0..source.len().saturating_sub(1)).rev() {
+            let gaps = |offset: usize| self.sites[start + offset].gaps;
+            let goes_on = source.get(start + 2) == Some(&source[start]);
+            let pair = [0, 1].map(|kind| gaps(1)[kind] + gaps(2)[kind]);
+            let rest = std::hint::select_unpredictable(goes_on, later, pair);
+            later = [0, 1].map(|kind| gaps(0)[kind] + rest[kind]);
+            let [inserted, deleted] = later;
+            let is_asked = (inserted >= DOUBLING * self.clear) | (deleted >= DROPPING * self.clear);
+            if !is_asked || start > 0 && source[start - 1] == source[start + 1] {
                 continue;
             }
             let doubling = Splice {
@@ -207,9 +223,6 @@ impl<'a> Votes<'a> {
                 removed: 0,
                 ..Splice::new(start, Change::Delete)
             };
-            let repeat = &self.sites[start..=doubling.claim(source).end];
-            let [inserted, deleted] =
-                [0, 1].map(|kind| repeat.iter().map(|site| site.gaps[kind]).sum::<f32>());
             if inserted >= DOUBLING * self.clear {
                 splices.push(doubling);
             }
@@ -222,26 +235,36 @@ impl<'a> Votes<'a> {
         }
     }
 
-    /// More insertions and deletions, for when the length must grow by `growth` or be kept.
-    pub fn spare(&self, growth: isize, known: &[Splice]) -> Vec<Splice> {
+    /// The lengths and starts of so many of the longest runs; of equals, the first.
+    fn longest_runs(&self, count: usize) -> Vec<(Reverse<usize>, usize)> {
+        let (mut runs, mut least) = (Vec::with_capacity(count + 1), 0);
+        for (end, sites) in (1..).zip(self.sites.windows(2)) {
+            let start = sites[0].run_start;
+            if end - start > least && sites[1].run_start == end {
+                let run = (Reverse(end - start), start);
+                runs.insert(runs.partition_point(|other| *other < run), run);
+                runs.truncate(count);
+                least = runs.get(count - 1).map_or(0, |last| last.0.0);
+            }
+        }
+        runs
+    }
+
+    /// More insertions (1) or deletions (-1), as `signs` says, for when the length must grow by
+    /// `growth` or be kept. `known` is in the order of its keys.
+    pub fn spare(&self, signs: &[isize], growth: isize, known: &[Splice]) -> Vec<Splice> {
         let mut weak = self.edits(0.1 * self.enough..self.clear);
+        weak.retain(|(splice, _)| signs.contains(&splice.growth()));
         weak.sort_by(|a, b| b.1.total_cmp(&a.1));
         // Every read may have got the length of a long run wrong, so these need no votes.
-        let mut runs: Vec<_> = self.sites[..self.source.len()]
-            .chunk_by(|a, b| a.run_start == b.run_start)
-            .collect();
-        runs.sort_by_key(|run| Reverse(run.len()));
-        let mut splices = Vec::new();
-        for sign in [1, -1] {
+        let runs = self.longest_runs(SPARE + growth.unsigned_abs());
+        let mut splices = Vec::with_capacity(weak.len() + 2 * runs.len());
+        for &sign in signs {
             let count = SPARE + (sign * growth).max(0) as usize;
-            let voted = weak
-                .iter()
-                .map(|(splice, _)| *splice)
-                .filter(|splice| splice.growth() == sign);
-            splices.extend(voted.take(count));
+            let voted = weak.iter().map(|(splice, _)| *splice);
+            splices.extend(voted.filter(|splice| splice.growth() == sign).take(count));
             if sign > 0 || growth < 0 {
-                splices.extend(runs.iter().take(count).map(|run| {
-                    let start = run[0].run_start;
+                splices.extend(runs.iter().take(count).map(|&(_, start)| {
                     Splice::new(
                         start,
                         if sign > 0 {
@@ -256,8 +279,13 @@ impl<'a> Votes<'a> {
         if self.source.is_empty() && growth > 0 {
             splices.push(Splice::new(0, Change::Insert(0)));
         }
-        let mut seen: rustc_hash::FxHashSet<_> = known.iter().map(Splice::key).collect();
-        splices.retain(|splice| seen.insert(splice.key()));
+        splices.sort_unstable_by_key(Splice::key);
+        splices.dedup();
+        splices.retain(|splice| {
+            known
+                .binary_search_by_key(&splice.key(), Splice::key)
+                .is_err()
+        });
         splices
     }
 }

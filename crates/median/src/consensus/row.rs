@@ -8,7 +8,7 @@
 //! most often confused with, and [`OTHER`] for the rest, which share one probability. So a row has
 //! the same size for every alphabet, and is complete for up to five symbols.
 
-use std::ops::Range;
+use fearless_simd::{Level, Simd, dispatch, f32x16, prelude::*};
 
 /// The actions.
 pub(super) const KEEP: usize = 0;
@@ -61,16 +61,16 @@ pub(super) struct Row {
     pub chances: Table,
 }
 
-/// Visits each set of outcomes of which exactly one happens.
-#[inline(always)]
-pub(super) fn for_each_choice(mut visit: impl FnMut(usize, Range<usize>)) {
-    for class in 0..CLASSES {
-        for state in 0..STATES {
-            visit(class, action(state, 0)..action(state, ACTIONS));
+impl Row {
+    /// Writes nothing, for certain.
+    pub const IDLE: Self = {
+        let mut class = [0.0; OUTCOMES];
+        (class[action(0, DELETE)], class[action(1, DELETE)]) = (1.0, 1.0);
+        Self {
+            ranked: [NO_SYMBOL; OTHER],
+            chances: [class; CLASSES],
         }
-        visit(class, replacement(1)..insertion(0));
-        visit(class, insertion(0)..OUTCOMES);
-    }
+    };
 }
 
 /// Updates each number of `table` from its counterpart in `other`.
@@ -87,15 +87,71 @@ pub(super) fn combine(table: &mut Table, other: &Table, update: impl Fn(f32, f32
     }
 }
 
+/// The numbers of one class. A choice is a set of outcomes of which exactly one happens. Each fills
+/// a block of the vector, and the last has one outcome more.
+#[derive(Clone, Copy)]
+pub(super) struct Numbers<S: Simd>(pub f32x16<S>, pub f32);
+
+const _: () = assert!(ACTIONS == 4 && OTHER == 4 && OUTCOMES == 17);
+
+impl<S: Simd> Numbers<S> {
+    #[inline(always)]
+    pub fn load(simd: S, class: &[f32; OUTCOMES]) -> Self {
+        Self(f32x16::from_slice(simd, &class[..16]), class[16])
+    }
+
+    #[inline(always)]
+    pub fn store(self, class: &mut [f32; OUTCOMES]) {
+        self.0.store_slice(&mut class[..16]);
+        class[16] = self.1;
+    }
+
+    #[inline(always)]
+    pub fn plus(self, other: Self) -> Self {
+        Self(self.0 + other.0, self.1 + other.1)
+    }
+
+    #[inline(always)]
+    pub fn times(self, other: Self) -> Self {
+        Self(self.0 * other.0, self.1 * other.1)
+    }
+
+    /// Within `least..=most`, and `least` for what is not a number.
+    #[inline(always)]
+    pub fn within(self, least: f32, most: f32) -> Self {
+        let floor = f32x16::splat(self.0.simd, least);
+        let raised = self.0.simd_gt(floor).select(self.0, floor);
+        let last = if self.1 > least { self.1 } else { least };
+        Self(raised.min(most), if last < most { last } else { most })
+    }
+
+    /// For each outcome, the sum over its choice.
+    #[inline(always)]
+    pub fn totals(self) -> Self {
+        const LAST: [f32; 16] = [
+            0., 0., 0., 0., 0., 0., 0., 0., 0., 0., 0., 0., 1., 1., 1., 1.,
+        ];
+        let pairs = self.0 + self.0.slide_within_blocks::<1>(self.0);
+        let blocks = pairs + pairs.slide_within_blocks::<2>(pairs);
+        let totals = blocks + f32x16::load_array(self.0.simd, LAST) * self.1;
+        Self(totals, totals[15])
+    }
+
+    #[inline(always)]
+    pub fn over(self, other: Self) -> Self {
+        Self(self.0 / other.0, self.1 / other.1)
+    }
+
+    /// With the outcomes of each choice summing to 1.
+    #[inline(always)]
+    pub fn normalised(self) -> Self {
+        self.over(self.totals())
+    }
+}
+
 /// Makes the outcomes of each choice sum to 1.
-#[inline(always)]
 pub(super) fn normalise(table: &mut Table) {
-    for_each_choice(
-        #[inline(always)]
-        |class, outcomes| {
-            let chances = &mut table[class][outcomes];
-            let scale = 1.0 / chances.iter().sum::<f32>();
-            chances.iter_mut().for_each(|chance| *chance *= scale);
-        },
-    );
+    dispatch!(Level::baseline(), simd => for class in table {
+        Numbers::load(simd, class).normalised().store(class);
+    });
 }

@@ -1,11 +1,11 @@
 //! First guesses for learning, from the reads' shortest scripts alone.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use edit_core::{Operation, Run};
 use rustc_hash::FxHashMap;
 
-use super::copies::{Copies, Read};
 use super::learn::Sample;
 use super::row::{CLASSES, OTHER};
 use crate::Error;
@@ -79,54 +79,71 @@ pub(super) fn classes(
 ) -> Result<Vec<Vec<[f32; CLASSES]>>, Error> {
     let mut numbers = FxHashMap::default();
     let mut frequency: Vec<f32> = Vec::new();
-    let mut features = |copies: &Copies, ids: &[Option<u32>], read: &Read| -> Vec<usize> {
-        let id = |string: &[u32], at: usize| ids[*string.get(at)? as usize];
-        let numbered = read.edits.iter().map(|edit| {
-            let around = [0, 1, 2].map(|at| id(&copies.median, (edit.source + at).wrapping_sub(1)));
-            let written =
-                id(&read.symbols, edit.target).filter(|_| edit.operation != Operation::Delete);
-            let next = numbers.len();
-            let number = *numbers
-                .entry((around, edit.operation, written))
-                .or_insert(next);
-            frequency.resize(numbers.len(), 0.0);
-            frequency[number] += 1.0;
-            number
-        });
-        numbered.collect()
-    };
-    let groups: Vec<Vec<Vec<usize>>> = (samples.iter())
-        .map(|Sample { copies, ids }| {
-            copies
-                .reads
-                .iter()
-                .map(|read| features(copies, ids, read))
-                .collect()
-        })
-        .collect();
+    // The features of all edits, and which of them each read has.
+    let (mut features, mut spans) = (Vec::new(), Vec::new());
+    for Sample { copies, ids } in samples {
+        let code = |string: &[u32], at: usize| {
+            let id = string.get(at).and_then(|&symbol| ids[symbol as usize]);
+            id.map_or(0, |id| u128::from(id) + 1)
+        };
+        for read in &copies.reads {
+            let start = features.len();
+            features.extend(read.edits.iter().map(|edit| {
+                let around =
+                    (0..3).map(|at| code(&copies.median, (edit.source + at).wrapping_sub(1)));
+                let written = match edit.operation {
+                    Operation::Delete => 0,
+                    other => {
+                        2 * code(&read.symbols, edit.target)
+                            + u128::from(other == Operation::Insert)
+                    }
+                };
+                let next = numbers.len();
+                let key = around.fold(written, |key, code| key << 30 | code);
+                let number = *numbers.entry(key).or_insert(next);
+                frequency.resize(numbers.len(), 0.0);
+                frequency[number] += 1.0;
+                number
+            }));
+            spans.push(start..features.len());
+        }
+    }
+    let mut rest = &spans[..];
+    let groups = samples
+        .iter()
+        .filter_map(|sample| rest.split_off(..sample.copies.reads.len()));
+    let groups: Vec<_> = groups.collect();
     if frequency.iter().sum::<f32>() < LEAST_EDITS as f32 {
         return Ok(Vec::new());
     }
     let mut axis: Vec<f32> = (0..frequency.len())
         .map(|feature| (feature as f32).sin())
         .collect();
-    let project = |reads: &[Vec<usize>], axis: &[f32]| -> Vec<f32> {
-        let sums = reads
-            .iter()
-            .map(|read| read.iter().map(|&feature| axis[feature]).sum::<f32>());
-        let edits = reads.iter().map(Vec::len).sum::<usize>().max(1);
-        let mean = sums.clone().sum::<f32>() / edits as f32;
-        let centred = sums
-            .zip(reads)
-            .map(|(sum, read)| sum / read.len().max(1) as f32 - mean);
-        centred.collect()
+    let mut scores = Vec::new();
+    let project = |reads: &[Range<usize>], axis: &[f32], scores: &mut Vec<f32>| {
+        let sum = |read: &Range<usize>| {
+            features[read.clone()]
+                .iter()
+                .map(|&feature| axis[feature])
+                .sum::<f32>()
+        };
+        scores.clear();
+        scores.extend(reads.iter().map(sum));
+        let edits = reads.iter().map(Range::len).sum::<usize>().max(1);
+        let mean = scores.iter().sum::<f32>() / edits as f32;
+        for (score, read) in scores.iter_mut().zip(reads) {
+            *score = *score / read.len().max(1) as f32 - mean;
+        }
     };
     for _ in 0..POWER_STEPS {
         run.check()?;
         let mut next = vec![0.0; axis.len()];
         for reads in &groups {
-            for (read, score) in reads.iter().zip(project(reads, &axis)) {
-                read.iter().for_each(|&feature| next[feature] += score);
+            project(reads, &axis, &mut scores);
+            for (read, score) in reads.iter().zip(&scores) {
+                features[read.clone()]
+                    .iter()
+                    .for_each(|&feature| next[feature] += score);
             }
         }
         // The constant keeps a rare edit from being a component of its own.
@@ -145,8 +162,9 @@ pub(super) fn classes(
             [0.05, 0.95]
         }
     };
-    Ok(groups
-        .iter()
-        .map(|reads| project(reads, &axis).into_iter().map(side).collect())
-        .collect())
+    let sides = groups.iter().map(|reads| {
+        project(reads, &axis, &mut scores);
+        scores.iter().copied().map(side).collect()
+    });
+    Ok(sides.collect())
 }

@@ -23,6 +23,9 @@ pub(super) struct Splice {
     pub delta: f64,
 }
 
+/// What a splice does, without its score.
+pub(super) type Key = u128;
+
 impl Splice {
     pub fn new(start: usize, change: Change<u32>) -> Self {
         let (removed, added) = match change {
@@ -53,9 +56,11 @@ impl Splice {
         })
     }
 
-    /// What it does, without its score.
-    pub fn key(&self) -> (usize, usize, [Option<u32>; 2]) {
-        (self.start, self.removed, self.added)
+    pub fn key(&self) -> Key {
+        let [first, second] = self
+            .added
+            .map(|symbol| symbol.map_or(0, |id| Key::from(id) + 1));
+        ((self.start << 2 | self.removed) as Key) << 66 | first << 33 | second
     }
 
     /// Both this single edit and `next`, which starts where this ends, unless one edit of `source`
@@ -222,10 +227,10 @@ impl<'a> Choices<'a> {
                     (index + 1) * states + state,
                 );
                 reached[without] = soft_min(reached[without], here);
-                if let Some(after) = self.state_after(state, splice) {
+                if let Some(after) = self.state_after(state, splice).filter(|_| here.is_finite()) {
                     let (cost, with) = (here + scale * splice.delta, next * states + after);
                     reached[with] = soft_min(reached[with], cost);
-                    chance += (total - cost - onward[with]).exp();
+                    chance += f64::from(((total - cost - onward[with]) as f32).exp());
                 }
             }
             chances.push((*splice, chance));
@@ -238,8 +243,8 @@ impl<'a> Choices<'a> {
 fn soft_min(a: f64, b: f64) -> f64 {
     let gap = (a - b).abs();
     // Also false if both are infinite.
-    if gap < 30.0 {
-        a.min(b) - (-gap).exp().ln_1p()
+    if gap < 16.0 {
+        a.min(b) - f64::from((1.0 + (-gap as f32).exp()).ln())
     } else {
         a.min(b)
     }

@@ -7,65 +7,66 @@ use fearless_simd::{Level, Simd, dispatch, prelude::*};
 
 use super::band::{Band, LANES, Strip, WIDTH};
 use super::copies::Read;
-use super::kernel::{Column, LaneRow, Onward, Traits, backward, dot, forward, long_steps};
+use super::kernel::{Column, LaneRow, Onward, Traits, backward, forward, log_dot, long_steps};
 use super::part::Part;
-use super::posterior::{Counts, Errors, Posterior, Report, Vote};
+use super::posterior::{Ballot, Counts, Errors, Posterior, Report};
+use super::route::{Course, Detours, Route};
 use super::row::{ACTIONS, DELETE, KEEP, Row, Table, ZEROS};
+use super::tracks::{TRACKS, Tracks};
 
-/// A stretch of a candidate, as the kernel sees it.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Course {
-    pub rows: Vec<Row>,
-    /// The index of the strip before each row, and after the last.
-    pub strips: Vec<usize>,
-}
-
-/// Changes to a candidate, each as a short course in the place of some rows.
-#[derive(Default)]
-pub(super) struct Detours {
-    /// The courses, end to end.
-    pub courses: Course,
-    /// For each, the rows that it replaces and how many it has.
-    pub spans: Vec<(Range<usize>, usize)>,
-}
+/// Skimming leaves out this many cells at each edge of the band.
+const SKIMMED_MARGIN: usize = 2;
 
 /// The band of one batch of reads, and its forward and backward columns.
 #[derive(Debug, Default)]
 pub(super) struct Tables {
     band: Band,
+    route: Route,
     forward: Vec<Column>,
     backward: Vec<Column>,
 }
 
-impl Tables {
-    pub const BYTES_PER_SYMBOL: usize = size_of::<Strip>() + 2 * size_of::<Column>();
+/// Some steps of some lanes.
+struct Walk<'a> {
+    band: &'a Band,
+    lanes: Range<usize>,
+    rows: [&'a [Row]; TRACKS],
+    /// The strip before each step, and after the last.
+    strips: &'a [usize],
+    traits: &'a Traits,
+}
 
-    pub fn lay(&mut self, level: Level, reads: &[Read], median_length: usize) {
-        dispatch!(level, simd => self.band.lay(simd, reads, median_length));
+impl Tables {
+    pub const BYTES_PER_SYMBOL: usize =
+        size_of::<Strip>() + size_of::<[i32; LANES]>() + 2 * size_of::<Column>();
+
+    pub fn lay(&mut self, level: Level, reads: &[Read], tracks: Tracks) {
+        dispatch!(level, simd => self.band.lay(simd, reads, tracks));
     }
 
     /// How many symbols of a read the band holds. The rest were inserted in long stretches.
-    pub fn kept(&self, lane: usize) -> usize {
-        self.band.lengths[lane] as usize
+    pub fn kept(&self, read: usize) -> usize {
+        let lanes = self.band.lanes().skip(read).step_by(self.band.reads);
+        lanes.map(|lane| self.band.lengths[lane] as usize).sum()
+    }
+
+    /// Sets the course that the passes take.
+    pub fn follow(&mut self, level: Level, course: &Course) {
+        dispatch!(level, simd => self.route.plan(simd, &mut self.band, course));
     }
 
     /// Fills the forward columns, and returns the log-likelihood of each read.
     pub fn forward(&mut self, level: Level, course: &Course, traits: &Traits) -> [f64; LANES] {
-        let end = course.rows.len();
-        grow(&mut self.forward, end + 1);
+        let (steps, traits) = (self.route.steps(), &self.spread(traits));
+        grow(&mut self.forward, steps + 1);
         self.forward[0] = self.start();
-        let columns = (&mut self.forward[..], usize::MAX);
-        extend(
-            level,
-            &self.band,
-            (&course.rows, &course.strips),
-            traits,
-            columns,
-        );
-        self.logs(level, &self.forward[end], &self.end(course))
+        let (start, rest) = self.forward.split_at_mut(1);
+        let walk = Walk::along(&self.band, &self.route, course, traits);
+        walk.extend::<0>(level, &start[0], rest, usize::MAX);
+        self.logs(level, &self.forward[steps], &self.end())
     }
 
-    /// The log-likelihood of what each read makes of the first `rows`. No column is kept.
+    /// Roughly, the log-likelihood of what each read makes of so many `rows`. No column is kept.
     pub fn skim(
         &self,
         level: Level,
@@ -73,25 +74,26 @@ impl Tables {
         rows: usize,
         traits: &Traits,
     ) -> [f64; LANES] {
-        let mut columns = [self.start(); 2];
-        let (rows, rest) = match course.rows.len() {
-            all if all <= rows => (all, self.end(course)),
-            _ => (rows, Column::ANYTHING),
+        let traits = &self.spread(traits);
+        let mut walk = Walk::along(&self.band, &self.route, course, traits);
+        let rest = if rows < course.rows.len() {
+            walk.strips = &walk.strips[..=rows / self.route.legs.len()];
+            Column::ANYTHING
+        } else {
+            self.end()
         };
-        extend(
-            level,
-            &self.band,
-            (&course.rows[..rows], &course.strips),
-            traits,
-            (&mut columns, 1),
-        );
-        self.logs(level, &columns[rows % 2], &rest)
+        let (start, mut columns) = (self.start(), [Column::EMPTY; 2]);
+        let last = walk.extend::<SKIMMED_MARGIN>(level, &start, &mut columns, 1);
+        self.logs(level, last, &rest)
     }
 
     /// Fills the backward columns, and lists the likely errors. Follows [`forward`](Self::forward).
-    pub fn errors(&mut self, level: Level, course: &Course, traits: &Traits) -> Vec<Vote> {
-        let mut votes = Vec::with_capacity(4 * course.rows.len());
-        grow(&mut self.backward, course.rows.len() + 1);
+    pub fn errors(&mut self, level: Level, course: &Course, traits: &Traits) -> Ballot {
+        let mut votes = Ballot {
+            deletions: vec![0.0; course.rows.len()],
+            others: Vec::with_capacity(self.band.reads * course.rows.len() / 4),
+        };
+        grow(&mut self.backward, self.route.steps() + 1);
         dispatch!(level, simd => {
             self.retrace(simd, course, traits, usize::MAX, &mut Errors::new(&mut votes));
         });
@@ -109,53 +111,87 @@ impl Tables {
         counts
     }
 
-    /// The change in the reads' weighted log-likelihood under each of `detours`. Follows
-    /// [`errors`](Self::errors).
-    pub fn gains(&self, level: Level, detours: &Detours, traits: &Traits) -> Vec<f64> {
-        let mut columns = [Column::EMPTY; 2];
-        let (courses, mut passed) = (&detours.courses, 0);
-        let gain = |(index, &(ref rows, count)): (usize, &(Range<usize>, usize))| {
-            let course = (
-                &courses.rows[passed..][..count],
-                &courses.strips[passed + index..],
-            );
-            passed += count;
-            columns[0] = self.forward[rows.start];
-            extend(level, &self.band, course, traits, (&mut columns, 1));
-            let (old, new) = (&self.forward[rows.end], &columns[count % 2]);
-            let [before, after] = [old, new].map(|f| self.dots(level, f, &self.backward[rows.end]));
-            let gain = |lane: usize| {
-                let ratio = f64::from(after[lane]) / f64::from(before[lane]);
-                let doublings = f64::from(new.exponent[lane] - old.exponent[lane]);
-                f64::from(traits.weights[lane]) * (ratio.ln() + doublings * LN_2)
+    /// The change in the reads' weighted log-likelihood under each of `detours` from `course`.
+    /// Follows [`errors`](Self::errors).
+    pub fn gains(
+        &self,
+        level: Level,
+        course: &Course,
+        detours: &Detours,
+        traits: &Traits,
+    ) -> Vec<f64> {
+        let mut gains = vec![0.0; detours.spans.len()];
+        let (mut columns, mut strips) = ([Column::EMPTY; 2], Vec::with_capacity(2 * WIDTH));
+        let spread = self.spread(traits);
+        // A detour across a cut gains what it does on each side.
+        for leg in &self.route.legs {
+            let mut traits = Traits {
+                weights: [0.0; LANES],
+                tracks: [0; LANES],
+                ..spread
             };
-            (0..self.band.reads).map(gain).sum::<f64>()
-        };
-        detours.spans.iter().enumerate().map(gain).collect()
+            traits.weights[leg.lanes.clone()].copy_from_slice(&spread.weights[leg.lanes.clone()]);
+            let step = |row: usize| row.clamp(leg.rows.start, leg.rows.end) - leg.rows.start;
+            let mut passed = 0;
+            for (index, (gain, (old, count))) in gains.iter_mut().zip(&detours.spans).enumerate() {
+                let rows = &detours.courses.rows[passed..][..*count];
+                let places = &detours.courses.places[passed + index..][..*count];
+                passed += count;
+                let (from, to) = (step(old.start), step(old.end));
+                if from == to
+                    && !places
+                        .first()
+                        .is_some_and(|place| leg.stretch.contains(place))
+                {
+                    continue;
+                }
+                let row = |place: usize| places.iter().filter(|&&other| other < place).count();
+                let own = row(leg.stretch.start)..row(leg.stretch.end);
+                let within = places[own.clone()].iter().skip(1);
+                strips.clear();
+                strips.push(leg.strip(&course.places, from));
+                strips.extend(within.map(|place| place - leg.stretch.start));
+                strips.push(leg.strip(&course.places, to));
+                let walk = Walk {
+                    band: &self.band,
+                    lanes: leg.lanes.clone(),
+                    rows: [&rows[own]; TRACKS],
+                    strips: &strips,
+                    traits: &traits,
+                };
+                let new = walk.extend::<0>(level, &self.forward[from], &mut columns, 1);
+                let (old, rest) = (&self.forward[to], &self.backward[to]);
+                dispatch!(level, simd => for part in Part::all(simd, &leg.lanes) {
+                    *gain += f64::from(gained(part, [old, new], rest, &traits));
+                });
+            }
+        }
+        gains
+    }
+
+    fn spread(&self, traits: &Traits) -> Traits {
+        traits.spread(self.band.reads, self.band.tracks.count)
     }
 
     fn start(&self) -> Column {
         Column::certain(&self.band.strips[0], &[0; LANES], KEEP)
     }
 
-    fn end(&self, course: &Course) -> Column {
-        let strip = &self.band.strips[course.strips[course.rows.len()]];
+    fn end(&self) -> Column {
+        let strip = &self.band.strips[self.route.strips[self.route.steps()]];
         Column::certain(strip, &self.band.lengths, DELETE)
-    }
-
-    fn dots(&self, level: Level, forward: &Column, backward: &Column) -> [f32; LANES] {
-        let mut sums = [1.0; LANES];
-        dispatch!(level, simd => for part in Part::all(simd, self.band.reads) {
-            part.store(dot(part, forward, backward), &mut sums);
-        });
-        sums
     }
 
     /// The logarithm of Σ F·B for each read.
     fn logs(&self, level: Level, forward: &Column, backward: &Column) -> [f64; LANES] {
-        let (sums, mut logs) = (self.dots(level, forward, backward), [0.0; LANES]);
-        for (lane, log) in logs[..self.band.reads].iter_mut().enumerate() {
-            *log = f64::from(sums[lane].ln()) + f64::from(forward.exponent[lane]) * LN_2;
+        let (mut pieces, mut logs) = ([0.0; LANES], [0.0; LANES]);
+        dispatch!(level, simd => for part in Part::all(simd, &self.band.lanes()) {
+            part.store(log_dot(part, forward, backward), &mut pieces);
+        });
+        for leg in &self.route.legs {
+            for (log, lane) in logs.iter_mut().zip(leg.lanes.clone()) {
+                *log += f64::from(pieces[lane]) + f64::from(forward.exponent[lane]) * LN_2;
+            }
         }
         logs
     }
@@ -175,32 +211,92 @@ impl Tables {
             rest: [zero; ACTIONS],
             inserted: zero,
         }; WIDTH];
-        self.backward[course.rows.len() & kept] = self.end(course);
-        for (position, row) in course.rows.iter().enumerate().rev() {
-            let strip = &self.band.strips[course.strips[position]];
-            let to = &self.band.strips[course.strips[position + 1]];
-            let [before, after] = neighbours(&mut self.backward, position, kept);
+        self.backward[self.route.steps() & kept] = self.end();
+        let traits = &self.spread(traits);
+        let walk = Walk::along(&self.band, &self.route, course, traits);
+        for step in (0..self.route.steps()).rev() {
+            let [strip, to] = walk.around(step);
+            let [before, after] = neighbours(&mut self.backward, step, kept);
             let (mut after, moved) = (&*after, long_steps(simd, strip, to));
             let shifted;
             if let Some(steps) = moved {
                 shifted = after.overshoot(steps, -1);
                 after = &shifted;
             }
-            for part in Part::all(simd, self.band.reads) {
-                let row = &LaneRow::new(part, row, traits);
+            for part in Part::all(simd, &walk.lanes) {
+                let row = &LaneRow::new(part, &walk.rows, step, traits);
                 backward(row, (strip, before), (to, after), onward);
                 report.add(&Posterior {
                     row,
                     strip,
-                    forward: &self.forward[position],
+                    forward: &self.forward[step],
                     backward: before,
                     onward,
                     traits,
                 });
             }
-            report.close(position);
+            report.close(step, &self.route.legs, traits);
         }
     }
+}
+
+impl<'a> Walk<'a> {
+    /// All steps of all lanes.
+    fn along(band: &'a Band, route: &'a Route, course: &'a Course, traits: &'a Traits) -> Self {
+        Self {
+            band,
+            lanes: band.lanes(),
+            rows: route.rows(course),
+            strips: &route.strips,
+            traits,
+        }
+    }
+
+    #[inline(always)]
+    fn around(&self, step: usize) -> [&'a Strip; 2] {
+        let strips = &self.band.strips;
+        [&strips[self.strips[step]], &strips[self.strips[step + 1]]]
+    }
+
+    /// Carries `start` forward. Keeps the column after each step as [`neighbours`] says, and returns
+    /// the last.
+    fn extend<'c, const MARGIN: usize>(
+        &self,
+        level: Level,
+        start: &'c Column,
+        columns: &'c mut [Column],
+        kept: usize,
+    ) -> &'c Column {
+        let steps = self.strips.len() - 1;
+        dispatch!(level, simd => for step in 0..steps {
+            let [from, to] = self.around(step);
+            let (before, after) = if step == 0 {
+                (start, &mut columns[0])
+            } else {
+                let [before, after] = neighbours(columns, step - 1, kept);
+                (&*before, after)
+            };
+            for part in Part::all(simd, &self.lanes) {
+                let row = LaneRow::new(part, &self.rows, step, self.traits);
+                forward::<_, MARGIN>(row, (from, before), (to, after));
+            }
+            if let Some(steps) = long_steps(simd, from, to) {
+                *after = after.overshoot(steps, 1);
+            }
+        });
+        steps
+            .checked_sub(1)
+            .map_or(start, |last| &columns[last & kept])
+    }
+}
+
+/// How much likelier the reads of a part are, by weight, after the `new` column than after the `old`.
+#[inline(always)]
+fn gained<S: Simd>(part: Part<S>, [old, new]: [&Column; 2], rest: &Column, traits: &Traits) -> f32 {
+    let doublings = part.load::<S::i32s>(&new.exponent) - part.load::<S::i32s>(&old.exponent);
+    let change = log_dot(part, new, rest) - log_dot(part, old, rest);
+    let gains = doublings.to_float::<S::f32s>().mul_add(LN_2 as f32, change);
+    (gains * part.floats(&traits.weights)).reduce_sum()
 }
 
 fn grow(columns: &mut Vec<Column>, count: usize) {
@@ -218,25 +314,4 @@ fn grow(columns: &mut Vec<Column>, count: usize) {
 fn neighbours(columns: &mut [Column], row: usize, kept: usize) -> [&mut Column; 2] {
     let pair = columns.get_disjoint_mut([row & kept, (row + 1) & kept]);
     pair.expect("there is a column on each side of a row")
-}
-
-/// Carries `columns[0]` forward along `rows`, on the `strips` that are before and after each.
-fn extend(
-    level: Level,
-    band: &Band,
-    (rows, strips): (&[Row], &[usize]),
-    traits: &Traits,
-    (columns, kept): (&mut [Column], usize),
-) {
-    dispatch!(level, simd => for (position, row) in rows.iter().enumerate() {
-        let from = &band.strips[strips[position]];
-        let to = &band.strips[strips[position + 1]];
-        let [before, after] = neighbours(columns, position, kept);
-        for part in Part::all(simd, band.reads) {
-            forward(LaneRow::new(part, row, traits), (from, before), (to, after));
-        }
-        if let Some(steps) = long_steps(simd, from, to) {
-            *after = after.overshoot(steps, 1);
-        }
-    });
 }

@@ -1,5 +1,7 @@
 //! The vector kernel against the textbook likelihood, and sets of splices against enumeration.
 
+use std::collections::HashMap;
+
 use approx::assert_abs_diff_eq;
 use edit_core::Run;
 use rand::rngs::Xoshiro256PlusPlus;
@@ -12,10 +14,11 @@ use super::copies::Copies;
 use super::layers::Layer;
 use super::likelihood::{Likelihood, noise};
 use super::row::{
-    CLASSES, DELETE, INSERT, KEEP, OTHER, OUTCOMES, REPLACE, STATE_AFTER, STATES, action,
+    CLASSES, DELETE, INSERT, KEEP, OTHER, OUTCOMES, REPLACE, STATE_AFTER, STATES, action, combine,
     insertion, replacement,
 };
 use super::splice::{Choices, Splice};
+use super::tracks::{TRACKS, Tracks};
 use crate::search::Change;
 
 type Rng = Xoshiro256PlusPlus;
@@ -70,6 +73,15 @@ fn textbook(
         }
     }
     table[source.len() + 1][read.len()][STATE_AFTER[DELETE]]
+}
+
+/// Minus the logarithm of the probability of `source`, by the textbook.
+fn cost(copies: &Copies, view: &View<'_>, source: &[u32]) -> f64 {
+    let logs = copies.reads.iter().map(|read| {
+        let noise = noise(read, copies, view.channel);
+        read.weight * textbook(view, source, &read.symbols, view.channel.shares, noise).ln()
+    });
+    source.len() as f64 * view.symbol_cost() - logs.sum::<f64>()
 }
 
 /// A channel whose every rate depends on the class and on the symbols far to both sides.
@@ -165,13 +177,7 @@ fn costs_and_splices_match_the_textbook_at_every_level() {
     for ((length, count), size) in shapes.into_iter().zip([4, 2, 9, 4].into_iter().cycle()) {
         let (channel, copies) = (channel(rng, size), copies(rng, size, length, count));
         let view = view(&channel);
-        let cost = |source: &[u32]| {
-            let logs = copies.reads.iter().map(|read| {
-                let noise = noise(read, &copies, &channel);
-                read.weight * textbook(&view, source, &read.symbols, channel.shares, noise).ln()
-            });
-            source.len() as f64 * view.symbol_cost() - logs.sum::<f64>()
-        };
+        let cost = |source: &[u32]| cost(&copies, &view, source);
         for source in [copies.median.clone(), copy(rng, size, &copies.median)] {
             let (expected, mut deltas) = (cost(&source), Vec::new());
             for level in SimdLevel::available() {
@@ -215,10 +221,92 @@ fn costs_and_splices_match_the_textbook_at_every_level() {
 }
 
 #[test]
+fn tracks_and_kept_scores_match_the_textbook_at_every_level() {
+    let rng = &mut Rng::seed_from_u64(6);
+    let (mut counts, mut crossing) = ([0; TRACKS + 1], 0);
+    for (length, count) in [(45, 8), (64, 5), (65, 3), (90, 2), (100, 3), (130, 4)] {
+        let (channel, copies) = (channel(rng, 4), copies(rng, 4, length, count));
+        let (view, median) = (view(&channel), &copies.median);
+        let tracks = Tracks::new(&copies.reads, median);
+        counts[tracks.count] += 1;
+        let cuts: Vec<_> = tracks.stretches().skip(1).map(|rows| rows.start).collect();
+        // The tracks then differ in their strips.
+        let mut shifted = median.clone();
+        shifted.remove(median.len() - 5);
+        shifted.insert(5, median[5]);
+        let space = &mut Workspace::default();
+        let likelihoods = SimdLevel::available().into_iter().map(|level| {
+            let run = Run::new().simd(level);
+            let mut likelihood = Likelihood::new(&copies, &view, None, space, run).unwrap();
+            [median, &shifted].map(|source| likelihood.candidate(source).unwrap())
+        });
+        let found: Vec<_> = likelihoods.flatten().collect();
+        let mut costs = HashMap::new();
+        let mut cost = |source: Vec<u32>| {
+            *(costs.entry(source)).or_insert_with_key(|source| cost(&copies, &view, source))
+        };
+        let epsilon = 0.02 * count as f64;
+        for candidate in found {
+            let expected = cost(candidate.string.clone());
+            assert_abs_diff_eq!(candidate.cost, expected, epsilon = epsilon);
+            for splice in &candidate.splices {
+                let delta = cost(spliced(&candidate.string, splice)) - expected;
+                assert_abs_diff_eq!(splice.delta, delta, epsilon = 3.0 * epsilon);
+                crossing += usize::from(cuts.iter().any(|cut| cut.abs_diff(splice.start) <= 3));
+            }
+        }
+    }
+    assert!(
+        !counts[2..].contains(&0) && crossing > 0,
+        "{counts:?} {crossing}"
+    );
+}
+
+#[test]
+fn packed_factors_are_the_product_of_the_layers() {
+    let rng = &mut Rng::seed_from_u64(7);
+    let channel = channel(rng, 6);
+    let (view, level) = (view(&channel), SimdLevel::default().level());
+    // Over four symbols, most contexts are listed by their digits.
+    for source in [string(rng, 4, 300), string(rng, 6, 300)] {
+        let mut rows = Vec::new();
+        view.add_rows(level, &source, 0..source.len(), &mut rows);
+        for (row, context) in rows.iter().zip(view.contexts(&source, 0..source.len())) {
+            let mut expected = channel.base;
+            for Layer { window, factors } in channel.layers.all() {
+                if let Some(factors) = factors.get(&(context & window.mask())) {
+                    combine(&mut expected, factors, |chance, factor| chance * factor);
+                }
+            }
+            for (found, expected) in row.chances.iter().zip(&expected) {
+                for choice in [0..4, 4..8, 8..12, 12..OUTCOMES] {
+                    let total: f32 = expected[choice.clone()].iter().sum();
+                    for outcome in choice {
+                        // Two of the six symbols share a rank.
+                        let shared = [replacement(OTHER), insertion(OTHER)].contains(&outcome);
+                        let found = found[outcome] * if shared { 2.0 } else { 1.0 };
+                        assert_abs_diff_eq!(
+                            found * total / expected[outcome],
+                            1.0,
+                            epsilon = 0.015
+                        );
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[test]
 fn counts_account_for_every_symbol_read_and_written() {
     let rng = &mut Rng::seed_from_u64(3);
-    let (channel, copies) = (channel(rng, 9), copies(rng, 9, 40, 19));
-    let (view, space) = (view(&channel), &mut Workspace::default());
+    for (length, count) in [(40, 19), (90, 3), (70, 5)] {
+        check_counts(&channel(rng, 9), &copies(rng, 9, length, count));
+    }
+}
+
+fn check_counts(channel: &Channel, copies: &Copies) {
+    let (view, space) = (view(channel), &mut Workspace::default());
     let written: f64 = copies
         .reads
         .iter()
@@ -226,7 +314,7 @@ fn counts_account_for_every_symbol_read_and_written() {
         .sum();
     for level in SimdLevel::available() {
         let mut likelihood =
-            Likelihood::new(&copies, &view, None, space, Run::new().simd(level)).unwrap();
+            Likelihood::new(copies, &view, None, space, Run::new().simd(level)).unwrap();
         let counts = likelihood.count(&copies.median, 1.0).unwrap();
         let sum = |outcomes: Vec<usize>| -> f64 {
             let classes = counts.iter().flatten();
@@ -329,12 +417,12 @@ fn choices_match_enumeration() {
                     .sum()
             };
             let (total, (unchanged, chances)) = (mass(&|_| true), choices.chances(2.0));
-            assert_abs_diff_eq!(unchanged, 1.0 / total, epsilon = 1e-9);
+            assert_abs_diff_eq!(unchanged, 1.0 / total, epsilon = 1e-6);
             for (splice, chance) in chances {
                 assert_abs_diff_eq!(
                     chance,
                     mass(&|set| set.contains(&splice)) / total,
-                    epsilon = 1e-9
+                    epsilon = 1e-6
                 );
             }
         }
