@@ -10,7 +10,8 @@ use fearless_simd::{Select, Simd, dispatch};
 use seq_batch::SimdLevel;
 
 use super::myers::{Deltas, Horizontal};
-use super::spelling::{Firsts, stored_bytes};
+use super::numbering::Firsts;
+use super::spelling::stored_bytes;
 use super::sweep::{Bits, descend, rise};
 use super::{BYTES, Priced};
 use crate::limits::size;

@@ -9,6 +9,7 @@ mod lanes;
 mod letter;
 mod masks;
 mod myers;
+mod numbering;
 pub(crate) mod pairs;
 mod short;
 mod sieve;
@@ -180,7 +181,7 @@ impl Count {
         let task = |a: &[u32], b: &[u32], size| task(&mut Band::new(a, b, size, self.replace, run));
         // A band clears a table of all letters, which may cost more than hashing those it meets.
         if alphabet_size > 256 * (a.len() + b.len()) {
-            return spelling::numbered(a, b, task);
+            return numbering::numbered(a, b, task);
         }
         task(&L::widen(a), &L::widen(b), alphabet_size)
     }

@@ -15,7 +15,7 @@ const SAMPLE: usize = 24;
 /// Counting the characters in more bytes than this takes longer than ruling them out otherwise.
 const MOST_COUNTED: usize = 256;
 
-/// A batch of targets of up to this size is too brief to be checked for cancelling.
+/// A batch of strings of up to this size is too brief to be checked for cancelling.
 const UNCHECKED: usize = 1 << 10;
 
 /// After a batch in which the sieve ruled out next to nothing, it is left out of this many.
@@ -59,11 +59,11 @@ where
             for row in &mut rows {
                 row[first..][..batch.len()].fill(D::from_distance(f64::INFINITY));
             }
-            block.for_near_pairs(batch.iter(), run, |source, target| {
-                if size(&batch[target]) > UNCHECKED {
+            block.for_near_pairs(batch, run, |source, target| {
+                let (a, b) = (&sources[source], &batch[target]);
+                if size(a).max(size(b)) > UNCHECKED {
                     run.check()?;
                 }
-                let (a, b) = (&sources[source], &batch[target]);
                 if let Some(edits) = on_sequences(count, a, b, run)? {
                     // With substitutions, the price does not depend on the lengths.
                     let growth = match count.replace {
@@ -100,18 +100,12 @@ where
     if sifting > enough {
         return Ok(sifting);
     }
-    let sources = &sources[..sources.len().min(SOURCES / 4)];
-    let step = targets.len().div_ceil(SAMPLE);
-    let sample = targets[step / 2..].iter().step_by(step);
-    let (pairs, mut near) = (sources.len() * sample.len(), Vec::new());
-    Block::new(count.cutoff, sources, targets.len()).for_near_pairs(
-        sample,
-        run,
-        |source, target| {
-            near.push((&sources[source], &targets[step / 2 + target * step]));
-            Ok(())
-        },
-    )?;
+    let (rows, columns) = (sample(sources, SOURCES / 4), sample(targets, SAMPLE));
+    let (mut block, mut near) = (Block::new(count.cutoff, &rows, targets.len()), Vec::new());
+    block.for_near_pairs(&columns, run, |source, target| {
+        near.push((rows[source], columns[target]));
+        Ok(())
+    })?;
     // Unrelated strings are read for a little more than the cutoff, and related ones around each edit.
     let (mut total, mut tried, mut are_related) = (0, 0, false);
     for (source, target) in near.iter().step_by(near.len() / 4 + 1) {
@@ -122,16 +116,22 @@ where
         (total, tried) = (total + found.unwrap_or(edits), tried + 1);
         are_related |= found.is_some();
     }
-    let columns = match are_related {
+    let read = match are_related {
         true => total * (12 + edits) / tried,
         false => 2 * edits,
     };
     let column_ns = 2.2 * (1 + edits / 64).pow(2) as f64;
     let measuring = match edits {
         ..=TRIED_EDITS if are_related => (6 + 5 * edits * (edits + 1)) as f64,
-        _ => 25.0 + column_ns * columns.min(length) as f64,
+        _ => 25.0 + column_ns * read.min(length) as f64,
     };
-    Ok(sifting + measuring * near.len() as f64 / pairs as f64)
+    Ok(sifting + measuring * near.len() as f64 / (rows.len() * columns.len()) as f64)
+}
+
+/// Up to `most` strings, evenly apart.
+fn sample<S>(strings: &[S], most: usize) -> Vec<&S> {
+    let step = strings.len().div_ceil(most);
+    strings[step / 2..].iter().step_by(step).collect()
 }
 
 /// Up to [`SOURCES`] sources, ready to rule targets out.
@@ -162,9 +162,9 @@ impl Block {
 
     /// Visits each source with each of up to [`BATCH`] targets that may be within the cutoff of it.
     #[inline]
-    fn for_near_pairs<'a, B: Sequence + 'a>(
+    fn for_near_pairs<B: Sequence>(
         &mut self,
-        targets: impl Iterator<Item = &'a B>,
+        targets: &[B],
         run: Run<'_>,
         mut visit: impl FnMut(usize, usize) -> Result<(), Error>,
     ) -> Result<(), Error> {
@@ -172,7 +172,7 @@ impl Block {
         let least = least.map_or(0, |least| least.saturating_sub(self.edits));
         let spread = most.map_or(0, |most| most.saturating_add(self.edits)) - least;
         let (mut kept, mut bytes, mut count) = ([(0, None); BATCH], [&[][..]; BATCH], 0);
-        for (index, target) in targets.enumerate() {
+        for (index, target) in targets.iter().enumerate() {
             let counted = || (size(target) <= MOST_COUNTED).then(|| target.length());
             let length = target.known_length().or_else(counted);
             (kept[count], bytes[count]) = ((index, length), stored_bytes(target).unwrap_or(&[]));

@@ -91,12 +91,16 @@ pub(super) fn trace<L: Letter>(a: &[L], b: &[L], alphabet_size: usize, trail: &m
             trail.keep(1);
             continue;
         }
-        let word = cells[(j - 1) * words + (i - 1) / 64];
-        trail.edit(match word.map(|bits| bits >> ((i - 1) % 64) & 1 == 1) {
-            [false, _] => Operation::Replace,
-            [true, true] => Operation::Delete,
-            [true, false] => Operation::Insert,
-        });
+        let [level, rising] = cells[(j - 1) * words + (i - 1) / 64];
+        let row = 1 << ((i - 1) % 64);
+        // A call in each branch lets the next step start before this cell has been read.
+        if level & row == 0 {
+            trail.edit(Operation::Replace);
+        } else if rising & row != 0 {
+            trail.edit(Operation::Delete);
+        } else {
+            trail.edit(Operation::Insert);
+        }
     }
 }
 

@@ -1,14 +1,10 @@
 //! From a pair of strings of any symbols to letters, reading no more of them than a task needs.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
-use std::hint::select_unpredictable;
-
-use rustc_hash::FxBuildHasher;
-use seq_batch::Alphabet;
 
 use super::corridor::{self, Pair, WIDEST};
 use super::letter::{common_prefix, strip_suffix};
+use super::numbering::{numbered, with_zeros};
 use super::{BYTES, Count, Task, keys, telling_head};
 use crate::limits::make_room;
 use crate::{Error, Run, Sequence, Symbol};
@@ -107,7 +103,8 @@ fn on_differences<K: Task, S: Spelt + ?Sized>(
         return S::spell(task, a, b, run);
     };
     let (a, b) = S::without_prefix(a, b);
-    if !K::IS_COUNT && cutoff >= a.size().max(b.size()) {
+    let size = a.size().max(b.size());
+    if !K::IS_COUNT && cutoff >= size {
         return S::spell(task, a, b, run);
     }
     let replace = task.replaces();
@@ -116,17 +113,11 @@ fn on_differences<K: Task, S: Spelt + ?Sized>(
         Some(edits) => (task.of_fewest(edits, growth)).unwrap_or_else(|| S::spell(task, a, b, run)),
     };
     // Text is measured as it is stored, once it is known how many characters it has.
-    let (texts, size) = (a.text().zip(b.text()), a.size().max(b.size()));
+    let texts = a.text().zip(b.text());
     let is_direct = texts.is_some() && (lengths.is_some() || size <= 64);
     // Trials are slow to fail, which they seldom do on strings that have common ends.
     let looks_related = a.size() + 8 <= whole;
-    if cutoff
-        <= if is_direct && !looks_related {
-            1
-        } else {
-            TRIED_EDITS
-        }
-    {
+    if cutoff <= 1 || (cutoff <= TRIED_EDITS && (looks_related || !is_direct)) {
         return match by_trial(a, b, cutoff) {
             Some(_) if !replace => S::spell(task, a, b, run),
             // With substitutions, the price does not depend on the growth.
@@ -187,17 +178,11 @@ fn starts_past<S: Spelt + ?Sized>(
     run: Run<'_>,
 ) -> Result<bool, Error> {
     let (growth, cutoff) = growth.map_or((0, cutoff.saturating_mul(2)), |growth| (growth, cutoff));
+    let count = Count { replace, cutoff };
     let mut length = telling_head(cutoff - growth.unsigned_abs());
     while length <= a.size().min(b.size()) / 5 {
         let head = |string, more: isize| S::head(string, length + more.max(0) as usize);
-        if S::spell(
-            Count { replace, cutoff },
-            head(a, -growth),
-            head(b, growth),
-            run,
-        )?
-        .is_none()
-        {
+        if S::spell(count, head(a, -growth), head(b, growth), run)?.is_none() {
             return Ok(true);
         }
         length *= 4;
@@ -243,10 +228,12 @@ fn after_one_edit<'a, S: Spelt + ?Sized>(a: &'a S, b: &'a S) -> [Option<(&'a S, 
 
 /// Text, or a slice of symbols.
 pub(super) trait Spelt: PartialEq {
+    /// Itself, if it is text.
     fn text(&self) -> Option<&str> {
         None
     }
 
+    /// Itself, if its symbols suit the kernel for [`keys`].
     fn keys(&self) -> Option<&[u128]> {
         None
     }
@@ -360,99 +347,4 @@ impl<T: Symbol> Spelt for [T] {
         make_room(a.len() + b.len(), 16 + 2 * size_of::<T>(), "symbols")?;
         numbered(a, b, |a, b, size| task.on(a, b, size, run))
     }
-}
-
-/// Calls `task` with ids that match where the symbols of `a` match those of `b`, and their number.
-pub(super) fn numbered<T: Symbol, R>(
-    a: &[T],
-    b: &[T],
-    task: impl FnOnce(&[u32], &[u32], usize) -> R,
-) -> R {
-    // Past this, a table for as many symbols as positions would leave the cache.
-    if a.len() > 1 << 13 {
-        let mut alphabet = Alphabet::default();
-        let (a, b) = (alphabet.encode(a), alphabet.encode(b));
-        return task(&a, &b, alphabet.len());
-    }
-    let slots = (6 * a.len()).next_power_of_two();
-    with_zeros(slots + a.len() + b.len(), |zeros| {
-        let (slots, ids) = zeros.split_at_mut(slots);
-        let (a_ids, b_ids) = ids.split_at_mut(a.len());
-        let firsts = Firsts::new(a, slots, a_ids);
-        for (id, symbol) in b_ids.iter_mut().zip(b) {
-            *id = firsts.slots[firsts.slot(symbol)];
-        }
-        let greatest = a_ids.iter().copied().max().unwrap_or(0);
-        task(a_ids, b_ids, greatest as usize + 1)
-    })
-}
-
-/// A hash table of where each symbol first occurs in a string, counted from 1.
-pub(super) struct Firsts<'a, T> {
-    string: &'a [T],
-    slots: &'a mut [u32],
-}
-
-impl<'a, T: Symbol> Firsts<'a, T> {
-    /// Writes the string's own `ids`. `slots` are zeros: a power of two, and more than the symbols.
-    #[inline]
-    pub fn new(string: &'a [T], slots: &'a mut [u32], ids: &mut [u32]) -> Self {
-        let firsts = Self { string, slots };
-        for ((position, id), symbol) in (1..).zip(ids).zip(string) {
-            let first = &mut firsts.slots[firsts.slot(symbol)];
-            if *first == 0 {
-                *first = position;
-            }
-            *id = *first;
-        }
-        firsts
-    }
-
-    /// The slot that has `symbol`, or else the empty one that would.
-    #[inline(always)]
-    fn slot(&self, symbol: &T) -> usize {
-        let last = self.slots.len() - 1;
-        let mut slot = FxBuildHasher.hash_one(symbol) as usize & last;
-        while let first @ 1.. = self.slots[slot]
-            && self.string[first as usize - 1] != *symbol
-        {
-            slot = (slot + 1) & last;
-        }
-        slot
-    }
-
-    /// The position, or 0 for a symbol that the string lacks. In a sparse table, this takes no
-    /// branch that is hard to predict.
-    #[inline(always)]
-    pub fn of(&self, symbol: &T) -> u32 {
-        let mut slot = FxBuildHasher.hash_one(symbol) as usize;
-        loop {
-            let first = self.slots[slot & (self.slots.len() - 1)];
-            // An empty slot passes for the symbol's own.
-            let known = self
-                .string
-                .get(first.saturating_sub(1) as usize)
-                .unwrap_or(symbol);
-            if select_unpredictable(first == 0, symbol, known) == symbol {
-                return first;
-            }
-            slot = slot.wrapping_add(1);
-        }
-    }
-}
-
-/// Lends `count` zeros, from the stack if they are few.
-#[inline]
-fn with_zeros<R>(count: usize, task: impl FnOnce(&mut [u32]) -> R) -> R {
-    let (mut few, mut more, mut many);
-    task(if count <= 64 {
-        few = [0; 64];
-        &mut few[..count]
-    } else if count <= 640 {
-        more = [0; 640];
-        &mut more[..count]
-    } else {
-        many = vec![0; count];
-        &mut many
-    })
 }

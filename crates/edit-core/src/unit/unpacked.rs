@@ -32,10 +32,8 @@ where
     if out.is_empty() || (is_large && !has_cutoff) {
         return Ok(false);
     }
-    let (longest, total) = (sources.iter().map(A::length))
-        .fold((0, 0), |(longest, total), length| {
-            (length.max(longest), total + length)
-        });
+    let lengths = sources.iter().map(A::length);
+    let (longest, total) = lengths.fold((0, 0), |(most, sum), one| (one.max(most), sum + one));
     let (length, longest_target) = (total / sources.len(), targets.iter().map(size).max());
     let passes = sources.len().div_ceil(few::sources_a_pass(longest));
     let bytes = sources.iter().map(size).sum::<usize>() / sources.len();
@@ -52,12 +50,9 @@ where
         && (total <= few::SYMBOLS || (are_stored(sources) && are_stored(targets)));
     if has_cutoff && out.len() * length > 1 << 10 {
         // Roughly the nanoseconds for a target, and for a pair.
+        let letter_ns = if bytes > length { 1.1 } else { 0.35 } + 0.3 * (longest / 128) as f64;
         let reading = match are_few {
-            true => {
-                let letter_ns =
-                    if bytes > length { 1.1 } else { 0.35 } + 0.3 * (longest / 128) as f64;
-                passes as f64 * (2.0 + letter_ns * length as f64)
-            }
+            true => passes as f64 * (2.0 + letter_ns * length as f64),
             false => 30.0 + 1.5 * length as f64 + 2.5 * (bytes - length) as f64,
         };
         let sweeping = 0.002 * (length * longest.next_power_of_two().min(128)) as f64;
