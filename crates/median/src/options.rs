@@ -162,6 +162,31 @@ impl<'a, T: Clone + PartialEq + Send + Sync> Options<'a, T> {
         self.settings
             .solve(&Problem::new(&space, strings, weights, seed, run.quiet())?)
     }
+
+    /// As [`modelled_median`](Self::modelled_median), by the search from `start`, whatever the
+    /// method. It seeks no lower bound.
+    pub fn modelled_median_from<S: AsRef<[T]>>(
+        &self,
+        start: &[T],
+        strings: &[S],
+        weights: Option<&[f64]>,
+    ) -> Result<Median<Vec<T>>, Error> {
+        let (
+            space,
+            Settings {
+                seed, run, length, ..
+            },
+        ) = (Modelled::new(self.costs), self.settings);
+        let strings = strings.iter().map(AsRef::as_ref).collect();
+        let problem = Problem::new(&space, strings, weights, seed, run.quiet())?;
+        let (value, sod) = search::improve(&problem, start.to_vec(), length)?;
+        Ok(Median {
+            value,
+            sod: finite(sod)?,
+            lower_bound: None,
+            optimal: sod == 0.0,
+        })
+    }
 }
 
 impl<T: Symbol + Ord> Options<'_, T> {

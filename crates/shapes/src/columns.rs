@@ -13,11 +13,11 @@ use fearless_simd::{dispatch, f32x16};
 use crate::step::FEATURES;
 use crate::{Costs, Step};
 
-const LANES: usize = 16;
+pub(crate) const LANES: usize = 16;
 /// After its weighted features, a step has its share and the cost of deleting the whole of it.
-const SHARE: usize = FEATURES;
-const GAP: usize = FEATURES + 1;
-const NUMBERS: usize = FEATURES + 2;
+pub(crate) const SHARE: usize = FEATURES;
+pub(crate) const GAP: usize = FEATURES + 1;
+pub(crate) const NUMBERS: usize = FEATURES + 2;
 
 /// Steps in blocks, each of which holds a vector for each number.
 pub(crate) struct Columns<'a> {
@@ -26,21 +26,22 @@ pub(crate) struct Columns<'a> {
     all_whole: bool,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 #[repr(align(64))]
-struct Block([[f32; LANES]; NUMBERS]);
+pub(crate) struct Block(pub [[f32; LANES]; NUMBERS]);
 
 impl<'a> Columns<'a> {
     pub fn new(costs: &'a Costs, steps: &[&Step]) -> Self {
-        let mut blocks = vec![Block::default(); steps.len().div_ceil(LANES)];
+        let mut blocks = vec![Block::WHOLE_DOTS; steps.len().div_ceil(LANES)];
         for (block, steps) in blocks.iter_mut().zip(steps.chunks(LANES)) {
             for (lane, step) in steps.iter().enumerate() {
-                for (column, number) in block.0.iter_mut().zip(numbers(costs, step)) {
-                    column[lane] = number;
-                }
+                block.put(lane, step);
             }
         }
-        let all_whole = steps.iter().all(|step| step.share == 1.0);
+        let mut all_whole = true;
+        dispatch!(costs.simd.level(), simd => for block in &mut blocks {
+            all_whole &= block.weigh(simd, costs);
+        });
         Self {
             costs,
             blocks,
@@ -61,15 +62,15 @@ impl<'a> Columns<'a> {
         if !head.is_empty()
             && let Some(block) = blocks.next()
         {
-            head.copy_from_slice(&block.price(simd, &own, whole)[skipped..][..head.len()]);
+            head.copy_from_slice(&widened(block.price(simd, &own, whole))[skipped..][..head.len()]);
         }
         for (costs, block) in middle.iter_mut().zip(&mut blocks) {
-            *costs = block.price(simd, &own, whole);
+            *costs = widened(block.price(simd, &own, whole));
         }
         if !tail.is_empty()
             && let Some(block) = blocks.next()
         {
-            tail.copy_from_slice(&block.price(simd, &own, whole)[..tail.len()]);
+            tail.copy_from_slice(&widened(block.price(simd, &own, whole))[..tail.len()]);
         }
     }
 }
@@ -82,35 +83,68 @@ impl SubstitutionRows<Step> for Columns<'_> {
 }
 
 impl Block {
+    /// Whole steps that go nowhere.
+    pub const WHOLE_DOTS: Self = {
+        let mut numbers = [[0.0; LANES]; NUMBERS];
+        numbers[SHARE] = [1.0; LANES];
+        Self(numbers)
+    };
+
+    #[inline(always)]
+    pub fn get<S: Simd>(&self, simd: S, number: usize) -> f32x16<S> {
+        f32x16::load_array_ref(simd, &self.0[number])
+    }
+
+    /// Puts a step in a lane, as it is. [`weigh`](Self::weigh) follows.
+    #[inline(always)]
+    pub fn put(&mut self, lane: usize, step: &Step) {
+        for (column, feature) in self.0.iter_mut().zip(step.features()) {
+            column[lane] = feature;
+        }
+        self.0[SHARE][lane] = step.share;
+    }
+
+    /// Turns steps into their [`numbers`]. Returns whether all are whole.
+    #[inline(always)]
+    pub fn weigh<S: Simd>(&mut self, simd: S, costs: &Costs) -> bool {
+        let (x, y) = (self.get(simd, 0), self.get(simd, 1));
+        self.0[GAP] = ((x * x + y * y).sqrt() * costs.gap).into();
+        for (feature, weight) in costs.weights.into_iter().enumerate() {
+            self.0[feature] = (self.get(simd, feature) * weight).into();
+        }
+        self.get(simd, SHARE).simd_eq(1.0).all_true()
+    }
+
     /// The cost of replacing the step `own` with each of these. `whole` says that no step is a part.
     #[inline(always)]
-    fn price<S: Simd>(&self, simd: S, own: &[f32; NUMBERS], whole: bool) -> [f64; LANES] {
-        let mut squares = f32x16::splat(simd, 0.0);
-        for (&column, &own) in self.0[..FEATURES].iter().zip(own) {
-            let difference = f32x16::simd_from(simd, column) - own;
+    pub fn price<S: Simd>(&self, simd: S, own: &[f32; NUMBERS], whole: bool) -> f32x16<S> {
+        let first = self.get(simd, 0) - own[0];
+        let mut squares = first * first;
+        for (feature, &own) in own[..FEATURES].iter().enumerate().skip(1) {
+            let difference = self.get(simd, feature) - own;
             squares += difference * difference;
         }
-        let mut costs = squares.sqrt();
-        if !whole {
-            let shares = f32x16::simd_from(simd, self.0[SHARE]);
-            let own_share = f32x16::splat(simd, own[SHARE]);
-            let (gaps, own_gap) = (
-                f32x16::simd_from(simd, self.0[GAP]),
-                f32x16::splat(simd, own[GAP]),
-            );
-            let gaps = own_share.simd_lt(shares).select(gaps, own_gap);
-            costs = shares.min(own_share) * costs + (shares - own_share).abs() * gaps;
+        if whole {
+            return squares.sqrt();
         }
-        let mut wide = [0.0; LANES];
-        for (wide, cost) in wide.iter_mut().zip(<[f32; LANES]>::from(costs)) {
-            *wide = cost.into();
-        }
-        wide
+        let (shares, own_share) = (self.get(simd, SHARE), f32x16::splat(simd, own[SHARE]));
+        let (gaps, own_gap) = (self.get(simd, GAP), f32x16::splat(simd, own[GAP]));
+        let gaps = own_share.simd_lt(shares).select(gaps, own_gap);
+        shares.min(own_share) * squares.sqrt() + (shares - own_share).abs() * gaps
     }
 }
 
 #[inline(always)]
-fn numbers(costs: &Costs, step: &Step) -> [f32; NUMBERS] {
+fn widened<S: Simd>(costs: f32x16<S>) -> [f64; LANES] {
+    let mut wide = [0.0; LANES];
+    for (wide, cost) in wide.iter_mut().zip(<[f32; LANES]>::from(costs)) {
+        *wide = cost.into();
+    }
+    wide
+}
+
+#[inline(always)]
+pub(crate) fn numbers(costs: &Costs, step: &Step) -> [f32; NUMBERS] {
     let features = costs.weighted(step);
     from_fn(|k| match k {
         SHARE => step.share,

@@ -2,6 +2,8 @@
 
 use edit_core::{Modelled, Space};
 
+use crate::columns::LANES;
+use crate::lanes::{self, Posed};
 use crate::model::{Encoded, check_memory};
 use crate::pose::{Outline, Pose};
 use crate::{Costs, Drawing, Error, Model, Run, Step};
@@ -10,7 +12,7 @@ use crate::{Costs, Drawing, Error, Model, Run, Step};
 const BLOCK: usize = 128;
 /// With many references, blocks shrink to hold about this many fits.
 const MOST_FITS: usize = 1 << 16;
-/// A block is copied for each pose that is tried, so with poses it holds about this many steps.
+/// A block may be copied for each pose that is tried, so with poses it holds about this many steps.
 const MOST_POSED: usize = 1 << 14;
 /// How many strings are tried as the one that the others are posed against.
 const REFERENCES_TRIED: usize = 8;
@@ -70,15 +72,13 @@ impl<'a> Comparer<'a> {
             let longest = strings.iter().map(|steps| steps.len()).fold(1, usize::max);
             size = size.min(MOST_POSED / longest);
         }
-        let size = size.clamp(1, BLOCK).next_multiple_of(8);
+        let size = size.clamp(1, BLOCK).next_multiple_of(LANES);
         let blocks = self
             .run
             .map(strings.chunks(size).enumerate(), |(number, block)| {
-                let rows = self.fit_block(references, block)?;
-                let summaries = (0..block.len()).map(|index| {
-                    let fits: Vec<Fit> = rows.iter().map(|row| row[index]).collect();
-                    summary(number * size + index, &fits)
-                });
+                let (fits, count) = (self.fit_block(references, block)?, references.len());
+                let summaries = (0..block.len())
+                    .map(|index| summary(number * size + index, &fits[index * count..][..count]));
                 Ok::<Vec<R>, Error>(summaries.collect())
             })?;
         Ok(blocks.into_iter().flatten().collect())
@@ -122,8 +122,10 @@ impl<'a> Comparer<'a> {
         let mut best = (f64::INFINITY, vec![Pose::AS_DRAWN; strings.len()]);
         if self.model.has_poses() {
             let stride = strings.len().div_ceil(REFERENCES_TRIED);
-            for reference in strings.iter().step_by(stride) {
-                let fits = self.fits(reference, strings)?;
+            let references = Vec::from_iter(strings.iter().copied().step_by(stride));
+            let all = self.summarise(&references, strings, |_, fits| fits.to_vec())?;
+            for reference in 0..references.len() {
+                let fits = Vec::from_iter(all.iter().map(|fits| fits[reference]));
                 let sod = sod(&fits, weights);
                 if sod < best.0 {
                     best = (sod, fits.iter().map(|fit| fit.pose).collect());
@@ -133,22 +135,84 @@ impl<'a> Comparer<'a> {
         Ok(best.1)
     }
 
-    /// A row of fits for each reference.
-    fn fit_block(&self, references: &[&[Step]], block: &[&[Step]]) -> Result<Vec<Vec<Fit>>, Error> {
+    /// The position of the string with the least weighted sum of distances to all of `strings`.
+    pub fn most_central(
+        &self,
+        strings: &[&[Step]],
+        weights: Option<&[f64]>,
+    ) -> Result<usize, Error> {
+        let weight = |index: usize| weights.map_or(Some(&1.0), |weights| weights.get(index));
+        // Each part is measured to itself and to the strings after it.
+        let firsts = (0..strings.len()).step_by(LANES);
+        let parts = self.run.map(firsts.clone(), |first| {
+            let part = &strings[first..strings.len().min(first + LANES)];
+            self.distances(&strings[first..], &as_drawn(part))
+        })?;
+        let mut sods = vec![0.0; strings.len()];
+        for (first, distances) in firsts.zip(parts) {
+            let rows = distances.chunks(LANES.min(strings.len() - first));
+            for (later, row) in (first..).zip(rows) {
+                for (earlier, distance) in (first..later).zip(row) {
+                    sods[earlier] += weight(later).unwrap_or(&0.0) * distance;
+                    sods[later] += weight(earlier).unwrap_or(&0.0) * distance;
+                }
+            }
+        }
+        let central = (0..sods.len()).min_by(|&a, &b| sods[a].total_cmp(&sods[b]));
+        Ok(central.unwrap_or(0))
+    }
+
+    /// For each of `references` in turn, its distance to each of `strings`, to about six digits.
+    fn distances(&self, references: &[&[Step]], strings: &[Posed<'_>]) -> Result<Vec<f64>, Error> {
+        if self.costs.is_euclidean() {
+            let distances = lanes::distances(&self.costs, references, strings, self.run)?;
+            // The exact table names the cause of an overflow.
+            if distances.iter().all(|distance| distance.is_finite()) {
+                return Ok(distances.into_iter().map(f64::from).collect());
+            }
+        }
+        let posed: Vec<_> = strings
+            .iter()
+            .map(|(steps, pose)| pose.apply(steps))
+            .collect();
+        let space = Modelled::new(&self.costs);
+        let targets = space.targets(&slices(&posed), self.run)?;
+        Ok(targets
+            .distances(references, self.run)?
+            .into_iter()
+            .collect())
+    }
+
+    /// For each string of `block` in turn, its fit to each of `references`.
+    fn fit_block(&self, references: &[&[Step]], block: &[&[Step]]) -> Result<Vec<Fit>, Error> {
+        let cells = (0..block.len())
+            .flat_map(|string| (0..references.len()).map(move |reference| (string, reference)));
+        let mut fits = Vec::with_capacity(block.len() * references.len());
+        let as_fit = |distance| Fit {
+            pose: Pose::AS_DRAWN,
+            distance,
+        };
         if self.model.has_poses() {
             let outlines = block.iter().map(|steps| Outline::all(&self.model, steps));
             let outlines: Vec<_> = outlines.collect();
-            return self.run.map(references, |reference| {
+            let rows = self.run.map(references, |reference| {
                 self.posed_row(reference, block, &outlines)
-            });
+            })?;
+            fits.extend(cells.map(|(string, reference)| rows[reference][string]));
+        } else if block.len() < references.len().min(LANES) {
+            // The costs are symmetric, so the references may fill the lanes.
+            fits.extend(
+                self.distances(block, &as_drawn(references))?
+                    .into_iter()
+                    .map(as_fit),
+            );
+        } else {
+            let rows = self.distances(references, &as_drawn(block))?;
+            fits.extend(
+                cells.map(|(string, reference)| as_fit(rows[reference * block.len() + string])),
+            );
         }
-        let space = Modelled::new(&self.costs);
-        let targets = space.targets(block, self.run)?;
-        let distances = targets.distances(references, self.run)?;
-        let pose = Pose::AS_DRAWN;
-        let rows = distances.rows().into_iter();
-        let rows = rows.map(|row| row.iter().map(|&distance| Fit { pose, distance }).collect());
-        Ok(rows.collect())
+        Ok(fits)
     }
 
     fn posed_row(
@@ -157,24 +221,28 @@ impl<'a> Comparer<'a> {
         block: &[&[Step]],
         outlines: &[Vec<Outline>],
     ) -> Result<Vec<Fit>, Error> {
-        let fixed = Outline::new(&self.model, reference, Pose::AS_DRAWN);
-        let shortlist = |moving: &Vec<Outline>| Pose::shortlist(&self.model, &fixed, moving);
+        let (level, model) = (self.costs.simd.level(), &self.model);
+        let fixed = Outline::new(model, reference, Pose::AS_DRAWN);
+        let shortlist = |moving: &Vec<Outline>| Pose::shortlist(level, model, &fixed, moving);
         let shortlists: Vec<Vec<Pose>> = outlines.iter().map(shortlist).collect();
-        let posed: Vec<Vec<Step>> = (shortlists.iter().zip(block))
-            .flat_map(|(poses, steps)| poses.iter().map(|pose| pose.apply(steps)))
+        let posed: Vec<Posed> = (shortlists.iter().zip(block))
+            .flat_map(|(poses, &steps)| poses.iter().map(move |&pose| (steps, pose)))
             .collect();
-        let space = Modelled::new(&self.costs);
-        let targets = space.targets(&slices(&posed), self.run)?;
-        let mut distances = targets.distances_from(reference, self.run)?.into_iter();
+        let mut distances = self.distances(&[reference], &posed)?.into_iter();
         let best = |poses: Vec<Pose>| {
             let tried = poses.into_iter().zip(&mut distances);
-            let fits: Vec<Fit> = tried
-                .map(|(pose, distance)| Fit { pose, distance })
-                .collect();
-            fits[nearest(&fits)]
+            let fits = tried.map(|(pose, distance)| Fit { pose, distance });
+            fits.min_by(|a, b| a.distance.total_cmp(&b.distance))
         };
-        Ok(shortlists.into_iter().map(best).collect())
+        Ok(shortlists.into_iter().filter_map(best).collect())
     }
+}
+
+fn as_drawn<'a>(strings: &[&'a [Step]]) -> Vec<Posed<'a>> {
+    strings
+        .iter()
+        .map(|&steps| (steps, Pose::AS_DRAWN))
+        .collect()
 }
 
 /// The position of the least distance; of equal ones, the first.
@@ -205,4 +273,42 @@ pub(crate) fn posed(strings: &[&[Step]], poses: &[Pose]) -> Vec<Vec<Step>> {
 
 pub(crate) fn slices<S: AsRef<[Step]>>(strings: &[S]) -> Vec<&[Step]> {
     strings.iter().map(AsRef::as_ref).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::rngs::Xoshiro256PlusPlus;
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn the_most_central_string_is_the_set_median() {
+        let rng = &mut Xoshiro256PlusPlus::seed_from_u64(1);
+        for (count, exponent) in [(9, 2.0), (16, 2.0), (17, 1.0), (50, 2.0)] {
+            let comparer = Comparer::new(
+                Model {
+                    exponent,
+                    ..Model::default()
+                },
+                Run::new(),
+            )
+            .unwrap();
+            let string = |index| {
+                (0..5 + index % 3)
+                    .map(|_| Step::new(rng.random()))
+                    .collect()
+            };
+            let strings: Vec<Vec<Step>> = (0..count).map(string).collect();
+            let weights: Vec<f64> = (0..count).map(|_| rng.random()).collect();
+            for weights in [None, Some(&weights[..])] {
+                let central = comparer.most_central(&slices(&strings), weights).unwrap();
+                let medians = comparer.medians(0).method(crate::Method::Set);
+                assert_eq!(
+                    strings[central],
+                    medians.modelled_median(&strings, weights).unwrap().value
+                );
+            }
+        }
+    }
 }

@@ -16,12 +16,9 @@ use std::cmp::Ordering;
 use edit_core::{CostModel, SubstitutionRows};
 use seq_batch::SimdLevel;
 
-use crate::Step;
 use crate::columns::Columns;
 use crate::step::FEATURES;
-
-/// Rounds of Weiszfeld's iteration in a proposal. The search scores each proposal exactly.
-const WEISZFELD_ROUNDS: usize = 4;
+use crate::{Step, weiszfeld};
 
 /// The costs of a [`Model`](crate::Model), for use with `edit_core` and `median` directly.
 #[derive(Clone, Copy, Debug)]
@@ -47,9 +44,15 @@ impl Costs {
         from_fn(|k| features[k] * self.weights[k])
     }
 
+    /// Whether vector code can price these costs.
     #[inline]
-    fn norm<const N: usize>(&self, vector: [f32; N]) -> f32 {
-        if self.exponent == 2.0 {
+    pub(crate) fn is_euclidean(&self) -> bool {
+        self.exponent == 2.0
+    }
+
+    #[inline]
+    pub(crate) fn norm<const N: usize>(&self, vector: [f32; N]) -> f32 {
+        if self.is_euclidean() {
             return vector.iter().map(|x| x * x).sum::<f32>().sqrt();
         }
         // Dividing by the largest keeps high powers in range.
@@ -128,12 +131,7 @@ impl CostModel<Step> for Costs {
 
     /// The geometric median, by Weiszfeld's iteration from the mean.
     fn propose(&self, aligned: &[(&Step, f64)]) -> Option<Step> {
-        let mut centre = weighted_mean(aligned, |_| 1.0)?;
-        for _ in 0..WEISZFELD_ROUNDS {
-            let pull = |step: &Step| self.unit / (self.apart(step, &centre) + 1e-3 * self.unit);
-            centre = weighted_mean(aligned, pull)?;
-        }
-        Some(centre)
+        weiszfeld::median(self, aligned)
     }
 
     fn split(&self, from: Option<&Step>, to: Option<&Step>, fraction: f64) -> Option<Step> {
@@ -156,22 +154,9 @@ impl CostModel<Step> for Costs {
         &'a self,
         to: &[&Step],
     ) -> Option<Box<dyn SubstitutionRows<Step> + 'a>> {
-        if self.exponent != 2.0 {
+        if !self.is_euclidean() {
             return None;
         }
         Some(Box::new(Columns::new(self, to)))
     }
-}
-
-/// The mean of the steps, each weight multiplied by its `pull`.
-fn weighted_mean(aligned: &[(&Step, f64)], pull: impl Fn(&Step) -> f32) -> Option<Step> {
-    let (mut sums, mut share, mut total) = ([0.0; FEATURES], 0.0, 0.0);
-    for &(step, weight) in aligned {
-        let (weight, features) = (weight * f64::from(pull(step)), step.features());
-        sums = from_fn(|k| sums[k] + weight * f64::from(features[k]));
-        share += weight * f64::from(step.share);
-        total += weight;
-    }
-    let mean = |sum: f64| (sum / total) as f32;
-    (total > 0.0).then(|| Step::from_features(sums.map(mean), mean(share)))
 }

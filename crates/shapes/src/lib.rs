@@ -27,6 +27,7 @@ mod costs;
 mod decode;
 mod drawing;
 mod error;
+mod lanes;
 mod model;
 mod morph;
 mod options;
@@ -35,6 +36,7 @@ mod pose;
 mod prototypes;
 mod step;
 pub mod svg;
+mod weiszfeld;
 
 pub use costs::Costs;
 pub use drawing::{Drawing, Point};

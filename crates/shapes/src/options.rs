@@ -1,5 +1,8 @@
 //! The way in: options, distances and medians.
 
+use std::ops::RangeInclusive;
+
+use edit_core::{Modelled, Space};
 use median::DynamicMedian;
 
 use crate::compare::{Comparer, posed, slices, sod};
@@ -12,6 +15,9 @@ use crate::{Drawing, Error, Method, Model, Run, Step};
 const POSE_ROUNDS: usize = 4;
 /// Fresh poses are worth a new median if they lower the SOD by this share.
 const POSE_TOLERANCE: f64 = 0.005;
+
+/// For so many drawings, the search would start by comparing all pairs, which is quicker done here.
+const CENTRAL_START: RangeInclusive<usize> = 9..=300;
 
 /// The median of some drawings.
 #[derive(Clone, Debug, PartialEq)]
@@ -79,7 +85,12 @@ impl<'a> Options<'a> {
     pub fn distance(&self, a: &Drawing, b: &Drawing) -> Result<f64, Error> {
         let comparer = self.comparer()?;
         let encoded = comparer.encode_all(&[a, b])?;
-        Ok(comparer.fits(&encoded[0].steps, &[&encoded[1].steps])?[0].distance)
+        let (a, b) = (&encoded[0].steps, &encoded[1].steps);
+        let pose = match self.model.has_poses() {
+            true => comparer.fits(a, &[b])?[0].pose,
+            false => Pose::AS_DRAWN,
+        };
+        Ok(Modelled::new(&comparer.costs).distance(a, &pose.apply(b), comparer.run)?)
     }
 
     /// The median of `drawings`, each with a weight or all with weight 1.
@@ -97,7 +108,12 @@ impl<'a> Options<'a> {
         let solve = |poses: &[Pose]| {
             let medians = comparer.medians(self.seed).method(self.method);
             let posed = posed(&strings, poses);
-            let found = medians.modelled_median(&posed, weights)?;
+            let found = if self.method == Method::Search && CENTRAL_START.contains(&posed.len()) {
+                let start = &posed[comparer.most_central(&slices(&posed), weights)?];
+                medians.modelled_median_from(start, &posed, weights)?
+            } else {
+                medians.modelled_median(&posed, weights)?
+            };
             let member = posed.iter().position(|steps| *steps == found.value);
             Ok::<_, Error>((found, member))
         };

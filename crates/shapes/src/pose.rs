@@ -7,6 +7,8 @@
 
 use std::array::from_fn;
 
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+
 use crate::{Model, Spacing, Step};
 
 /// How many starts and directions get a table.
@@ -19,9 +21,9 @@ const NUDGE: [f32; 2] = [0.965_925_8, 0.258_819_04];
 /// A way to lay a string down.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Pose {
-    reversed: bool,
+    pub reversed: bool,
     /// The step to begin with, after any reversal.
-    start: usize,
+    pub start: usize,
     /// The cosine and sine of the angle.
     pub turn: [f32; 2],
 }
@@ -34,29 +36,49 @@ impl Pose {
     };
 
     pub fn apply(self, steps: &[Step]) -> Vec<Step> {
-        let sign = if self.reversed { -1.0 } else { 1.0 };
-        let turned = steps.iter().map(|step| Step {
-            vector: times(step.vector, self.turn).map(|x| sign * x),
+        self.ordered(steps).map(|step| self.turned(step)).collect()
+    }
+
+    /// The steps in the order that it takes them.
+    #[inline(always)]
+    pub fn ordered(self, steps: &[Step]) -> impl Iterator<Item = &Step> {
+        (self.start..self.start + steps.len()).map(move |index| {
+            let index = index.checked_sub(steps.len()).unwrap_or(index);
+            &steps[if self.reversed {
+                steps.len() - 1 - index
+            } else {
+                index
+            }]
+        })
+    }
+
+    /// The factor on each vector, beside the turn.
+    pub fn sign(self) -> f32 {
+        if self.reversed { -1.0 } else { 1.0 }
+    }
+
+    fn turned(self, step: &Step) -> Step {
+        Step {
+            vector: times(step.vector, self.turn).map(|x| self.sign() * x),
             position: times(step.position, self.turn),
             ..*step
-        });
-        let mut posed: Vec<Step> = turned.collect();
-        if self.reversed {
-            posed.reverse();
         }
-        posed.rotate_left(self.start);
-        posed
     }
 
     /// The poses of a string that `model` allows and that promise to fit `reference` best, given the
     /// string's [`Outline::all`].
-    pub fn shortlist(model: &Model, reference: &Outline, directions: &[Outline]) -> Vec<Self> {
+    pub fn shortlist(
+        level: Level,
+        model: &Model,
+        reference: &Outline,
+        directions: &[Outline],
+    ) -> Vec<Self> {
         if reference.steps == 0 || directions[0].steps == 0 {
             return vec![Self::AS_DRAWN];
         }
-        let mut peaks = Vec::with_capacity(PAIRS);
+        let mut peaks = Vec::with_capacity(2 * SHORTLIST);
         for moving in directions {
-            add_peaks(model, reference, moving, &mut peaks);
+            dispatch!(level, simd => add_peaks(simd, model, reference, moving, &mut peaks));
         }
         peaks.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut poses: Vec<Self> = peaks.iter().take(SHORTLIST).map(|peak| peak.1).collect();
@@ -123,32 +145,45 @@ impl Outline {
     }
 
     /// Σ self · conj(moving), as real and imaginary parts, from each of these many `starts`.
-    fn correlate(&self, moving: &Self, starts: usize) -> [[f32; PAIRS]; 2] {
+    #[inline(always)]
+    fn correlate<S: Simd>(&self, simd: S, moving: &Self, starts: usize) -> [[f32; PAIRS]; 2] {
         const AT_ONCE: usize = 16;
         let mut sums = [[0.0; PAIRS]; 2];
         for first in (0..starts).step_by(AT_ONCE) {
-            let (mut real, mut imaginary) = ([0.0; AT_ONCE], [0.0; AT_ONCE]);
+            let [mut real, mut imaginary] = [f32x16::splat(simd, 0.0); 2];
             for axis in [0, 2] {
-                for i in 0..self.count {
-                    let [x, y] = [axis, axis + 1].map(|k| self.columns[k][i]);
-                    let [u, v] =
-                        [axis, axis + 1].map(|k| &moving.columns[k][first + i..][..AT_ONCE]);
-                    real = from_fn(|k| real[k] + (x * u[k] + y * v[k]));
-                    imaginary = from_fn(|k| imaginary[k] + (y * u[k] - x * v[k]));
+                let own = self.columns[axis][..self.count]
+                    .iter()
+                    .zip(&self.columns[axis + 1]);
+                let [u, v] = [axis, axis + 1].map(|k| moving.columns[k][first..].array_windows());
+                for ((&x, &y), (u, v)) in own.zip(u.zip(v)) {
+                    let (u, v) = (
+                        f32x16::load_array_ref(simd, u),
+                        f32x16::load_array_ref(simd, v),
+                    );
+                    real += u * x + v * y;
+                    imaginary += u * y - v * x;
                 }
             }
-            sums[0][first..][..AT_ONCE].copy_from_slice(&real);
-            sums[1][first..][..AT_ONCE].copy_from_slice(&imaginary);
+            real.store_slice(&mut sums[0][first..][..AT_ONCE]);
+            imaginary.store_slice(&mut sums[1][first..][..AT_ONCE]);
         }
         sums
     }
 }
 
 /// Adds the starts that fit no worse than their neighbours, each with its fit.
-fn add_peaks(model: &Model, reference: &Outline, moving: &Outline, peaks: &mut Vec<(f32, Pose)>) {
+#[inline(always)]
+fn add_peaks<S: Simd>(
+    simd: S,
+    model: &Model,
+    reference: &Outline,
+    moving: &Outline,
+    peaks: &mut Vec<(f32, Pose)>,
+) {
     let (count, steps) = (moving.count, moving.steps);
     let starts = if model.closed { count } else { 1 };
-    let [real, imaginary] = reference.correlate(moving, starts);
+    let [real, imaginary] = reference.correlate(simd, moving, starts);
     let fits = match model.any_rotation {
         true => from_fn(|k| (real[k] * real[k] + imaginary[k] * imaginary[k]).sqrt()),
         false => real,

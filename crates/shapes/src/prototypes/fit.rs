@@ -23,6 +23,8 @@ const SAMPLE_BASE: usize = 30;
 const STARTS: usize = 3;
 /// Over more clusters than this, luck evens out, and one start does about as well.
 const MOST_FOR_STARTS: usize = 20;
+/// So it does over more than this in all classes, if they are then tuned.
+const MOST_TUNED_FOR_STARTS: usize = 100;
 /// How often a cluster's drawings are posed afresh against its median.
 const POSE_ROUNDS: usize = 2;
 const MOST_PROTOTYPES: usize = 20_000;
@@ -105,8 +107,11 @@ impl Options<'_> {
         self.run.advance(1)?;
 
         let groups: Vec<_> = trusted.chunk_by(|a, b| a.class == b.class).collect();
+        let many = per_class > MOST_FOR_STARTS
+            || !self.plain && per_class * groups.len() > MOST_TUNED_FOR_STARTS;
+        let starts = if many { 1 } else { STARTS };
         let centres = self.run.map(groups, |members| {
-            let centres = self.cluster(&comparer, members, per_class)?;
+            let centres = self.cluster(&comparer, members, per_class, starts)?;
             self.run.advance(1)?;
             Ok::<_, Error>(centres)
         })?;
@@ -142,11 +147,12 @@ impl Options<'_> {
         comparer: &Comparer<'_>,
         members: &[Labelled<'_>],
         count: usize,
+        starts: usize,
     ) -> Result<Vec<Centre>, Error> {
         let strings = strings(members);
         let options = comparer.medians(self.seed).method(self.method);
         let plan = KMedians::new(count.min(strings.len()))
-            .starts(if count > MOST_FOR_STARTS { 1 } else { STARTS })
+            .starts(starts)
             .rounds(0);
         let aligned = posed(&strings, &comparer.common_poses(&strings, None)?);
         let found = options.modelled_k_medians(&aligned, None, plan)?;

@@ -42,13 +42,13 @@ impl<'a> Landmarks<'a> {
 
 /// For each of `queries`, the positions of its `count` nearest `points`, nearest first.
 ///
-/// `rank` is given the positions of a query and a point. It leaves the point out, or says where it
-/// stands among equally near ones; further ties go to the first.
+/// `rank` is given the positions of a query and a point. It leaves the point out, or says whether it
+/// stands behind equally near ones; further ties go to the first.
 pub(super) fn neighbours(
     queries: &[Description],
     points: &[Description],
     count: usize,
-    rank: impl Fn(usize, usize) -> Option<u8> + Sync,
+    rank: impl Fn(usize, usize) -> Option<bool> + Sync,
     run: Run<'_>,
 ) -> Result<Vec<Vec<usize>>, Error> {
     let side_by_side = |points: &[Description]| -> [[f32; LANES]; LANDMARKS] {
@@ -57,25 +57,23 @@ pub(super) fn neighbours(
     };
     let blocks: Vec<_> = points.chunks(LANES).map(side_by_side).collect();
     let found = run.map(queries.chunks(QUERIES_AT_ONCE).enumerate(), |(number, queries)| {
-        let mut lists: Vec<Vec<(f32, u8, usize)>> = vec![Vec::new(); queries.len()];
+        let mut lists: Vec<Nearest> = queries.iter().map(|_| Nearest::new(count)).collect();
         dispatch!(run.simd_level().level(), simd => {
             for (first, block) in (0..).step_by(LANES).zip(&blocks) {
                 for (index, (query, list)) in queries.iter().zip(&mut lists).enumerate() {
                     let gaps = squared_gaps(simd, query, block);
-                    let furthest = list.get(count - 1).map_or(f32::INFINITY, |last| last.0);
-                    let mut near = gaps.simd_le(furthest).to_bitmask();
+                    let mut near = gaps.simd_le(list.furthest).to_bitmask();
                     while near != 0 {
                         let lane = near.trailing_zeros() as usize;
                         near &= near - 1;
                         if let Some(rank) = rank(number * QUERIES_AT_ONCE + index, first + lane) {
-                            enter(list, (gaps[lane], rank, first + lane), count);
+                            list.enter(gaps[lane], rank, first + lane);
                         }
                     }
                 }
             }
         });
-        let positions = |list: &Vec<(f32, u8, usize)>| list.iter().map(|entry| entry.2).collect();
-        Ok::<Vec<_>, Error>(lists.iter().map(positions).collect())
+        Ok::<Vec<_>, Error>(lists.into_iter().map(Nearest::positions).collect())
     })?;
     Ok(found.into_iter().flatten().collect())
 }
@@ -102,11 +100,41 @@ fn squared_gaps<S: Simd>(
     (sums[0] + sums[1]) + (sums[2] + sums[3])
 }
 
-/// Puts `entry` in the sorted `list`, which keeps the first `count`.
-fn enter<T: PartialOrd>(list: &mut Vec<T>, entry: T, count: usize) {
-    if list.get(count - 1).is_none_or(|last| entry < *last) {
-        list.truncate(count - 1);
-        list.insert(list.partition_point(|other| *other < entry), entry);
+/// The points that may be among the `count` nearest to a query.
+struct Nearest {
+    count: usize,
+    /// The bits of each one's gap, rank and position, which sort as those do.
+    entries: Vec<u64>,
+    /// A point with a greater gap is not among them.
+    furthest: f32,
+}
+
+impl Nearest {
+    const POSITION_BITS: u32 = 31;
+
+    fn new(count: usize) -> Self {
+        Self {
+            count,
+            entries: Vec::with_capacity(2 * count),
+            furthest: f32::INFINITY,
+        }
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, gap: f32, rank: bool, position: usize) {
+        let rank = u64::from(rank) << Self::POSITION_BITS;
+        (self.entries).push(u64::from(gap.to_bits()) << 32 | rank | position as u64);
+        if self.entries.len() == 2 * self.count {
+            let last = *self.entries.select_nth_unstable(self.count - 1).1;
+            self.furthest = f32::from_bits((last >> 32) as u32);
+            self.entries.truncate(self.count);
+        }
+    }
+
+    fn positions(mut self) -> Vec<usize> {
+        self.entries.sort_unstable();
+        let position = |entry: &u64| (entry % (1 << Self::POSITION_BITS)) as usize;
+        self.entries.iter().take(self.count).map(position).collect()
     }
 }
 
@@ -121,7 +149,8 @@ mod tests {
     #[test]
     fn neighbours_match_a_full_sort_at_every_level() {
         let rng = &mut Xoshiro256PlusPlus::seed_from_u64(1);
-        let rank = |query: usize, point: usize| [None, Some(1), Some(0)][(query + point) % 3];
+        let rank =
+            |query: usize, point: usize| [None, Some(true), Some(false)][(query + point) % 3];
         for size in [1, 15, 16, 17, 70] {
             let point = |_| from_fn(|_| f32::from(rng.random::<bool>()));
             let points: Vec<Description> = (0..size).map(point).collect();

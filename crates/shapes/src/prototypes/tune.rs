@@ -7,6 +7,7 @@
 //! Drawings far on the wrong side, as mislabelled ones are, have no say.
 
 use std::array::from_fn;
+use std::mem::take;
 
 use edit_core::{Modelled, Operation, Space};
 use rand::Rng;
@@ -39,6 +40,8 @@ const SOFTENING: f32 = 0.03;
 const MOST_COMPARED: usize = 100;
 const OWN_COMPARED: usize = 3;
 const RIVALS_COMPARED: usize = 24;
+/// Prototypes move little, so from then on it is measured to so many rivals: those that were nearest.
+const RIVALS_KEPT: usize = 6;
 
 /// A drawing far from the boundary sits out a round for each multiple of this in its margin, but two.
 const RESTING_MARGIN: f64 = 0.1;
@@ -46,8 +49,10 @@ const RESTING_MARGIN: f64 = 0.1;
 /// A drawing to tune by.
 pub(super) struct Pupil<'a> {
     drawing: Labelled<'a>,
-    /// There is one if prototypes are to be shortlisted.
+    /// There is one while prototypes are yet to be shortlisted.
     description: Option<Box<Description>>,
+    /// The prototypes that it is measured to, once they are chosen.
+    shortlist: Vec<usize>,
     /// The first round in which it may be near enough to a boundary to have a say.
     due: usize,
 }
@@ -70,6 +75,7 @@ pub(super) fn pupils<'a>(
     let pupil = |drawing, description| Pupil {
         drawing,
         description,
+        shortlist: Vec::new(),
         due: 0,
     };
     if centres <= MOST_COMPARED {
@@ -87,19 +93,19 @@ pub(super) fn pupils<'a>(
         .collect())
 }
 
-/// The centres that each of `batch` is measured to, unless that is all.
-fn shortlists(
+/// Gives each of `batch` its shortlist, if it has a description and so far no list.
+fn shortlist(
     comparer: &Comparer<'_>,
     centres: &[Centre],
-    batch: &[&mut Pupil<'_>],
+    batch: &mut [&mut Pupil<'_>],
     landmarks: &Landmarks<'_>,
-) -> Result<Option<Vec<Vec<usize>>>, Error> {
-    let described = batch
-        .iter()
-        .map(|pupil| pupil.description.as_deref().copied());
-    let Some(mut queries) = described.collect::<Option<Vec<_>>>() else {
-        return Ok(None);
-    };
+) -> Result<(), Error> {
+    let described =
+        (batch.iter_mut()).filter_map(|pupil| Some((*pupil.description.take()?, pupil)));
+    let (mut queries, batch): (Vec<_>, Vec<_>) = described.unzip();
+    if batch.is_empty() {
+        return Ok(());
+    }
     let mut points = landmarks.describe(comparer, &references(centres))?;
     // A prototype is smoother than a drawing, and so nearer to every landmark.
     for description in queries.iter_mut().chain(&mut points) {
@@ -110,14 +116,15 @@ fn shortlists(
     }
     let nearest = |count: usize, own: bool| {
         let rank = |pupil: usize, centre: usize| {
-            (own == (batch[pupil].drawing.class == centres[centre].class)).then_some(0)
+            (own == (batch[pupil].drawing.class == centres[centre].class)).then_some(false)
         };
         neighbours(&queries, &points, count, rank, comparer.run)
     };
     let both = (nearest(OWN_COMPARED, true)?.into_iter()).zip(nearest(RIVALS_COMPARED, false)?);
-    Ok(Some(
-        both.map(|(own, rivals)| [own, rivals].concat()).collect(),
-    ))
+    for (pupil, (own, rivals)) in batch.into_iter().zip(both) {
+        pupil.shortlist = [own, rivals].concat();
+    }
+    Ok(())
 }
 
 fn references(centres: &[Centre]) -> Vec<&[Step]> {
@@ -139,8 +146,8 @@ pub(super) fn round(
     if batch.is_empty() {
         return Ok(());
     }
-    let shortlists = shortlists(comparer, centres, batch, landmarks)?;
-    let forces = forces(comparer, centres, batch, number, shortlists.as_deref())?;
+    shortlist(comparer, centres, batch, landmarks)?;
+    let forces = forces(comparer, centres, batch, number)?;
     let rate = RATE * (1.0 - number as f32 / ROUNDS as f32);
     comparer
         .run
@@ -156,10 +163,14 @@ fn forces<'a>(
     centres: &[Centre],
     batch: &mut [&mut Pupil<'a>],
     number: usize,
-    shortlists: Option<&[Vec<usize>]>,
 ) -> Result<Vec<Vec<Force<'a>>>, Error> {
     let references = references(centres);
     let strings: Vec<&[Step]> = batch.iter().map(|pupil| pupil.drawing.steps).collect();
+    let lists: Vec<_> = batch
+        .iter_mut()
+        .map(|pupil| take(&mut pupil.shortlist))
+        .collect();
+    let shortlists = (centres.len() > MOST_COMPARED).then_some(&lists);
     let pair = |index: usize, fits: &[Fit]| {
         let Labelled { steps, class } = batch[index].drawing;
         let centre = |fit: usize| shortlists.map_or(fit, |lists| lists[index][fit]);
@@ -181,10 +192,22 @@ fn forces<'a>(
     let pairs = match shortlists {
         Some(lists) => {
             let fits = comparer.listed_fits(&references, &strings, lists)?;
-            (0..)
+            let pairs = (0..)
                 .zip(&fits)
                 .map(|(index, fits)| pair(index, fits))
-                .collect()
+                .collect();
+            for ((pupil, list), fits) in batch.iter_mut().zip(lists).zip(fits) {
+                let mut measured: Vec<_> = list.iter().copied().zip(fits).collect();
+                measured.sort_by(|a, b| a.1.distance.total_cmp(&b.1.distance));
+                let mut rivals = 0;
+                let is_kept = |&centre: &usize| {
+                    let is_own = centres[centre].class == pupil.drawing.class;
+                    rivals += usize::from(!is_own);
+                    is_own || rivals <= RIVALS_KEPT
+                };
+                pupil.shortlist = measured.iter().map(|one| one.0).filter(is_kept).collect();
+            }
+            pairs
         }
         None => comparer.summarise(&references, &strings, pair)?,
     };

@@ -24,8 +24,7 @@ pub(super) fn trusted<'a>(
     }
     let described = landmarks.describe(comparer, &strings(sample))?;
     // Of equally near drawings, those of its own class vote.
-    let rank =
-        |drawing: usize, voter: usize| Some((sample[voter].class != sample[drawing].class).into());
+    let rank = |drawing: usize, voter: usize| Some(sample[voter].class != sample[drawing].class);
     let voters = neighbours(&described, &described, VOTERS, rank, comparer.run)?;
     let verdict = |(drawing, voters): (&Labelled<'a>, Vec<usize>)| {
         let ballots = || voters.iter().map(|&voter| sample[voter].class);
