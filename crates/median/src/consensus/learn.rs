@@ -37,8 +37,7 @@ const WINDOWS: [Window; 9] = {
 
 /// One round of learning.
 struct Round {
-    /// It reads the first groups until it has this many source positions, or more where
-    /// [`first`](Self::first) finds that they teach less,
+    /// It usually reads the first groups until it has this many source positions,
     positions: usize,
     /// but no more than about this many symbols.
     symbols: usize,
@@ -65,10 +64,12 @@ const WITHOUT_CONTEXT: Round = Round {
     search: true,
 };
 
-/// A round's positions are for up to this many symbols and copies, and for an edit in every so many.
-/// More symbols have more contexts, and more copies have finer errors to tell apart.
-const USUAL_SYMBOLS: usize = 4;
-const USUAL_COPIES: usize = 8;
+/// A round's positions grow in proportion with what passes these: the distinct symbols, which make
+/// more contexts, and the copies in a group and the positions in all, which pay for more learning.
+const USUAL_SYMBOLS: f64 = 4.0;
+const USUAL_COPIES: f64 = 8.0;
+const USUAL_POSITIONS: f64 = 120_000.0;
+/// It reads on until it has an edit for every so many of those positions.
 const POSITIONS_AN_EDIT: usize = 4;
 
 /// Groups are read until their sources have this many symbols, which bounds the memory for counts.
@@ -131,7 +132,8 @@ pub(super) fn learn<'a>(
     });
     let samples: Vec<_> = samples.collect();
 
-    let plain = Channel::plain(seed::confusions(&samples, size), PRIOR_RATE as f32);
+    let confusions = seed::confusions(ROUNDS[ROUNDS.len() - 1].first(&samples, size), size);
+    let plain = Channel::plain(confusions, PRIOR_RATE as f32);
     let mut students: Vec<_> = samples
         .iter()
         .map(|&sample| Student::new(sample, length))
@@ -196,16 +198,22 @@ fn positions(copies: &Copies) -> usize {
 impl Round {
     /// Those of `samples`, over `size` symbols, that it reads.
     fn first<'s, 'a>(&self, samples: &'s [Sample<'a>], size: usize) -> &'s [Sample<'a>] {
-        let reads: usize = samples.iter().map(|sample| sample.copies.reads.len()).sum();
-        let copies = reads / samples.len().max(1);
-        let wanted = self.positions.saturating_mul((size / USUAL_SYMBOLS).max(1));
-        let wanted = wanted.saturating_mul(copies.max(USUAL_COPIES)) / USUAL_COPIES;
+        let sum = |size: fn(&Copies) -> usize| {
+            samples
+                .iter()
+                .map(|one| size(one.copies) as f64)
+                .sum::<f64>()
+        };
+        let excesses = [
+            (size as f64 / USUAL_SYMBOLS).floor(),
+            sum(|copies| copies.reads.len()) / samples.len().max(1) as f64 / USUAL_COPIES,
+            sum(positions) / USUAL_POSITIONS,
+        ];
+        let scale: f64 = excesses.iter().map(|excess| excess.max(1.0)).product();
+        let wanted = (scale * self.positions as f64) as usize;
         let edits = |copies: &Copies| copies.reads.iter().map(|read| read.edits.len()).sum();
-        let enough = leading(samples, wanted, positions).max(leading(
-            samples,
-            wanted / POSITIONS_AN_EDIT,
-            edits,
-        ));
+        let enough_edits = leading(samples, wanted / POSITIONS_AN_EDIT, edits);
+        let enough = leading(samples, wanted, positions).max(enough_edits);
         &samples[..enough.min(leading(samples, self.symbols, Copies::size))]
     }
 }
