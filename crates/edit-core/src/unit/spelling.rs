@@ -114,7 +114,9 @@ fn on_differences<K: Task, S: Spelt + ?Sized>(
     };
     // Text is measured as it is stored, once it is known how many characters it has.
     let texts = a.text().zip(b.text());
-    let is_direct = texts.is_some() && (lengths.is_some() || size <= 64);
+    // Counting them is quicker than trying beginnings that are too long for a corridor.
+    let most_counted = if cutoff > WIDEST / 2 { 1 << 13 } else { 64 };
+    let is_direct = texts.is_some() && (lengths.is_some() || size <= most_counted);
     // Trials are slow to fail, which they seldom do on strings that have common ends.
     let looks_related = a.size() + 8 <= whole;
     if cutoff <= 1 || (cutoff <= TRIED_EDITS && (looks_related || !is_direct)) {
@@ -182,7 +184,14 @@ fn starts_past<S: Spelt + ?Sized>(
     let mut length = telling_head(cutoff - growth.unsigned_abs());
     while length <= a.size().min(b.size()) / 5 {
         let head = |string, more: isize| S::head(string, length + more.max(0) as usize);
-        if S::spell(count, head(a, -growth), head(b, growth), run)?.is_none() {
+        let (a, b) = (head(a, -growth), head(b, growth));
+        let found = match a.text().zip(b.text()).filter(|_| cutoff <= WIDEST) {
+            Some((a, b)) => {
+                corridor::of_text(&count, Pair::new(a.chars(), b.chars(), growth), run)?
+            }
+            None => S::spell(count, a, b, run)?,
+        };
+        if found.is_none() {
             return Ok(true);
         }
         length *= 4;
