@@ -53,6 +53,10 @@ where
         let letter_ns = if bytes > length { 1.1 } else { 0.35 } + 0.3 * (longest / 128) as f64;
         let reading = match are_few {
             true => passes as f64 * (2.0 + letter_ns * length as f64),
+            // Masks take a bit for each position and distinct symbol.
+            false if length > 512 && sources.len() > 8 && are_costly_to_pack(targets) => {
+                length as f64 * (6.0 + length as f64 / 64.0)
+            }
             false => 30.0 + 1.5 * length as f64 + 2.5 * (bytes - length) as f64,
         };
         let sweeping = 0.002 * (length * longest.next_power_of_two().min(128)) as f64;
