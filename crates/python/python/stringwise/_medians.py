@@ -74,8 +74,11 @@ def median(
     Median(value='stringwise', sod=3.0, lower_bound=3.0, optimal=True)
     """
     # Checking the defaults would be much of the time for a few words.
-    is_plain = costs is length is threads is None and certify is False and type(seed) is int
-    options = _PLAIN.get(method) if is_plain and not seed and type(method) is str else None
+    options = None
+    if costs is None and length is None and threads is None and certify is False:
+        options = (
+            _PLAIN.get(method) if type(method) is str and type(seed) is int and not seed else None
+        )
     if options is None:
         length, seed = optional_count("length", length), checked_seed(seed)
         options = _native.Medians(costs, control(threads), method, length, certify, seed)
