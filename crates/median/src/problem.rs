@@ -143,11 +143,30 @@ impl<'a, P: Space> Problem<'a, P> {
     }
 }
 
+/// About what sorting takes for each string.
+const NANOSECONDS_TO_SORT: f64 = 100.0;
+
 impl Problem<'_, Numbered<'_>> {
     /// Sorts the strings and merges equal ones, so that their order cannot matter.
     pub fn merge(&mut self) {
         let mut pairs: Vec<_> = self.strings.drain(..).zip(self.weights.drain(..)).collect();
-        pairs.sort_unstable_by(|a, b| compare(a.0, b.0).then(a.1.total_cmp(&b.1)));
+        let order =
+            |a: &(&[u32], f64), b: &(&[u32], f64)| compare(a.0, b.0).then(a.1.total_cmp(&b.1));
+        let threads = self
+            .run
+            .for_work(NANOSECONDS_TO_SORT * pairs.len() as f64)
+            .thread_count();
+        if threads > 1 {
+            // This only makes runs for the sort below to merge, so a cancelled run may skip it.
+            let size = pairs.len().div_ceil(threads);
+            let _ = self.run.map(pairs.chunks_mut(size), |part| {
+                part.sort_unstable_by(order);
+                Ok::<_, Error>(())
+            });
+            pairs.sort_by(order);
+        } else {
+            pairs.sort_unstable_by(order);
+        }
         for equal in pairs.chunk_by(|a, b| a.0 == b.0) {
             self.strings.push(equal[0].0);
             self.weights.push(equal.iter().map(|pair| pair.1).sum());

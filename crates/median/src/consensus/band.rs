@@ -60,7 +60,7 @@ pub(super) struct Band {
 impl Band {
     /// The lanes in use.
     pub fn lanes(&self) -> Range<usize> {
-        0..self.reads * self.tracks.count
+        0..self.tracks.lanes(self.tracks.count - 1, self.reads).end
     }
 
     #[inline(always)]
@@ -72,18 +72,20 @@ impl Band {
             .reserve_exact(self.starts.len().saturating_sub(self.strips.len()));
         self.strips.resize(self.starts.len(), Strip::BLANK);
         self.centre(simd);
-        self.lengths = [0; LANES];
-        for (lane, symbols) in pieces.iter().enumerate().take(self.lanes().end) {
-            self.lengths[lane] = symbols.len() as i32;
-            let symbols = &symbols[..];
-            let fill = |strip: &mut Strip, k: usize| {
-                let at = (strip.start[lane] + k as i32) as usize;
-                strip.next[k][lane] = symbols.get(at).copied().unwrap_or(NOTHING);
-            };
-            (0..WIDTH).for_each(|k| fill(&mut self.strips[0], k));
-            for strip in &mut self.strips {
-                fill(strip, WIDTH - 2);
-                fill(strip, WIDTH - 1);
+        let pieces = pieces.each_ref().map(|piece| &piece[..]);
+        self.lengths = pieces.map(|piece| piece.len() as i32);
+        let pieces = &pieces[..self.lanes().end];
+        for (index, strip) in self.strips.iter_mut().enumerate() {
+            for (lane, symbols) in pieces.iter().enumerate() {
+                let at = |k: usize| (strip.start[lane] + k as i32) as usize;
+                let inside = symbols.get(at(WIDTH - 2)..).and_then(<[u32]>::first_chunk);
+                if let Some(&[first, second]) = inside.filter(|_| index > 0) {
+                    (strip.next[WIDTH - 2][lane], strip.next[WIDTH - 1][lane]) = (first, second);
+                    continue;
+                }
+                for k in if index > 0 { WIDTH - 2 } else { 0 }..WIDTH {
+                    strip.next[k][lane] = symbols.get(at(k)).copied().unwrap_or(NOTHING);
+                }
             }
         }
         // All but the last two cells of a strip are cells of the one before.
@@ -116,7 +118,10 @@ impl Band {
         }
         let mut blend = self.strips[strips[0]];
         for (track, &strip) in strips.iter().enumerate().skip(1) {
-            let lanes = mask32x16::from_bitmask(simd, u64::MAX << (track * self.reads));
+            let lanes = mask32x16::from_bitmask(
+                simd,
+                u64::MAX << self.tracks.lanes(track, self.reads).start,
+            );
             let own = &self.strips[strip];
             let [new, old] = [
                 i32x16::load_array(simd, own.start),
@@ -145,7 +150,7 @@ impl Band {
         self.starts.clear();
         self.starts.resize(longest + 1, [0; LANES]);
         for (track, stretch) in tracks.stretches().enumerate() {
-            let lanes = track * reads.len()..(track + 1) * reads.len();
+            let lanes = tracks.lanes(track, reads.len());
             let own: [i32; LANES] = std::array::from_fn(|lane| lanes.contains(&lane).into());
             // The end mark writes nothing.
             let symbols = stretch.len() - usize::from(track + 1 == tracks.count);
@@ -159,7 +164,7 @@ impl Band {
             for (track, stretch) in tracks.stretches().enumerate() {
                 let (own, rest) =
                     edits.split_at(edits.partition_point(|edit| edit.source < stretch.end));
-                let lane = track * reads.len() + index;
+                let lane = tracks.lanes(track, reads.len()).start + index;
                 (pieces[lane], written) = self.follow(&read.symbols, own, (stretch, written), lane);
                 edits = rest;
             }

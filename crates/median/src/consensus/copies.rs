@@ -13,6 +13,8 @@ use crate::{Error, search};
 
 /// A rough median starts from the best of this many strings.
 const SAMPLE_SIZE: usize = 8;
+/// A few strings longer than this get a thorough median, which takes them a window at a time.
+const LONG: usize = 10_000;
 /// One thread aligns about this many symbols at a time.
 const SYMBOLS_A_TASK: usize = 50_000;
 
@@ -102,11 +104,12 @@ impl Copies {
         // The source is about as long as the middle string, however long a stray is.
         let middle = *lengths.select_nth_unstable(count / 2).1;
         let _memory = reserve(run, count, middle, symbols)?;
-        // The likelihood mends all that a thorough median would. Of two strings, one is the median.
-        let median = if count > 2 {
-            search::rough_median(&problem, SAMPLE_SIZE)?
-        } else {
+        // The likelihood mends all that a thorough median would, but that can be the quicker.
+        let is_quick = count <= 2 || count <= SAMPLE_SIZE && middle > LONG;
+        let median = if is_quick {
             search::median(&problem, None)?.0
+        } else {
+            search::rough_median(&problem, SAMPLE_SIZE)?
         };
         let read = |(&string, &weight): (&&[u32], &f64)| {
             Ok(Read {

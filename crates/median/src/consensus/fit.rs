@@ -57,6 +57,16 @@ impl Tallies {
         Self((0..shares).map(|_| Share::new(window)).collect())
     }
 
+    /// Forgets the counts, and the contexts too unless `window` is the same.
+    pub fn restart(&mut self, window: Window) {
+        for share in &mut self.0 {
+            if share.mask != window.mask() {
+                *share = Share::new(window);
+            }
+            (share.tallies.iter_mut()).for_each(|tally| (tally.sites, tally.counts) = (0, ZEROS));
+        }
+    }
+
     /// Adds the counts of source positions, in order, so that threads cannot change the rounding.
     pub fn add(&mut self, sites: &[(&[Context], &[Table])], run: Run<'_>) -> Result<(), Error> {
         let (last, level) = (self.0.len() - 1, run.simd_level().level());

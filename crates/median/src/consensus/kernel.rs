@@ -31,7 +31,7 @@ use super::row::{
     ACTIONS, CLASSES, DELETE, INSERT, KEEP, OTHER, OUTCOMES, REPLACE, Row, STATE_AFTER, STATES,
     action, insertion, replacement,
 };
-use super::tracks::TRACKS;
+use super::tracks::{TRACKS, Tracks};
 
 /// Added to every cell of a scaled column. It keeps products of cells clear of subnormal numbers,
 /// and lets a read that the band has lost be found again.
@@ -145,11 +145,11 @@ pub(super) struct Traits {
 }
 
 impl Traits {
-    /// The same with its first `reads` lanes repeated for each of so many `tracks`.
-    pub fn spread(&self, reads: usize, tracks: usize) -> Self {
+    /// The same with its first `reads` lanes repeated for each of `tracks`.
+    pub fn spread(&self, reads: usize, tracks: Tracks) -> Self {
         let mut spread = *self;
-        for track in 1..tracks {
-            let first = track * reads;
+        for track in 1..tracks.count {
+            let first = tracks.lanes(track, reads).start;
             spread.tracks[first..].fill(track as u32);
             for lanes in (spread.classes.iter_mut()).chain([&mut spread.noise, &mut spread.weights])
             {

@@ -37,9 +37,7 @@ const WINDOWS: [Window; 9] = {
 
 /// One round of learning.
 struct Round {
-    /// It usually reads the first groups until it has this many source positions,
-    positions: usize,
-    /// but no more than about this many symbols.
+    /// It reads the first groups, up to about this many symbols.
     symbols: usize,
     /// It fits this many of the windows.
     windows: usize,
@@ -50,27 +48,18 @@ struct Round {
 /// Early rounds only have to find the classes and the rough rates, which takes little data.
 #[rustfmt::skip]
 const ROUNDS: [Round; 4] = [
-    Round { positions: 18_000, symbols: 200_000, windows: 4, search: false },
-    Round { positions: 18_000, symbols: 200_000, windows: 4, search: false },
-    Round { positions: 40_000, symbols: 600_000, windows: WINDOWS.len(), search: true },
-    Round { positions: 40_000, symbols: usize::MAX, windows: WINDOWS.len(), search: true },
+    Round { symbols: 200_000, windows: 4, search: false },
+    Round { symbols: 200_000, windows: 4, search: false },
+    Round { symbols: 600_000, windows: WINDOWS.len(), search: true },
+    Round { symbols: usize::MAX, windows: WINDOWS.len(), search: true },
 ];
 
 /// Takes the place of the later rounds if context makes no difference, which leaves little to learn.
 const WITHOUT_CONTEXT: Round = Round {
-    positions: 10_000,
-    symbols: 100_000,
+    symbols: 40_000,
     windows: 0,
     search: true,
 };
-
-/// A round's positions grow in proportion with what passes these: the distinct symbols, which make
-/// more contexts, and the copies in a group and the positions in all, which pay for more learning.
-const USUAL_SYMBOLS: f64 = 4.0;
-const USUAL_COPIES: f64 = 8.0;
-const USUAL_POSITIONS: f64 = 120_000.0;
-/// It reads on until it has an edit for every so many of those positions.
-const POSITIONS_AN_EDIT: usize = 4;
 
 /// Groups are read until their sources have this many symbols, which bounds the memory for counts.
 const ENOUGH_POSITIONS: usize = 300_000;
@@ -132,13 +121,12 @@ pub(super) fn learn<'a>(
     });
     let samples: Vec<_> = samples.collect();
 
-    let confusions = seed::confusions(ROUNDS[ROUNDS.len() - 1].first(&samples, size), size);
-    let plain = Channel::plain(confusions, PRIOR_RATE as f32);
+    let plain = Channel::plain(seed::confusions(&samples, size), PRIOR_RATE as f32);
     let mut students: Vec<_> = samples
         .iter()
         .map(|&sample| Student::new(sample, length))
         .collect();
-    let classes = seed::classes(ROUNDS[0].first(&samples, size), run)?;
+    let classes = seed::classes(first(&samples, ROUNDS[0].symbols), run)?;
     // With little to learn from, the last round alone does as well.
     let little = classes.is_empty() || total < FEW_POSITIONS;
     let mut rounds = &ROUNDS[if little { ROUNDS.len() - 1 } else { 0 }..];
@@ -148,11 +136,12 @@ pub(super) fn learn<'a>(
     let mut channel = plain.clone();
     let at_once = (POSITIONS_A_THREAD * run.thread_count()).min(POSITIONS_AT_ONCE);
     let spaces = Mutex::new(Vec::new());
+    let mut tallies = Tallies::new(seen, total);
     while let Some(round) = rounds.split_off_first() {
         let windows = &WINDOWS[..round.windows];
-        let mut tallies = Tallies::new(Window::around(windows.iter().copied()), total);
+        tallies.restart(Window::around(windows.iter().copied()));
         let (mut edits, mut symbols) = (PRIOR_RATE * PRIOR_SYMBOLS, PRIOR_SYMBOLS);
-        let samples = round.first(&samples, size);
+        let samples = first(&samples, round.symbols);
         run.add_work(samples.len() as u64);
         let mut done = 0;
         while done < samples.len() {
@@ -195,27 +184,9 @@ fn positions(copies: &Copies) -> usize {
     copies.median.len() + 1
 }
 
-impl Round {
-    /// Those of `samples`, over `size` symbols, that it reads.
-    fn first<'s, 'a>(&self, samples: &'s [Sample<'a>], size: usize) -> &'s [Sample<'a>] {
-        let sum = |size: fn(&Copies) -> usize| {
-            samples
-                .iter()
-                .map(|one| size(one.copies) as f64)
-                .sum::<f64>()
-        };
-        let excesses = [
-            (size as f64 / USUAL_SYMBOLS).floor(),
-            sum(|copies| copies.reads.len()) / samples.len().max(1) as f64 / USUAL_COPIES,
-            sum(positions) / USUAL_POSITIONS,
-        ];
-        let scale: f64 = excesses.iter().map(|excess| excess.max(1.0)).product();
-        let wanted = (scale * self.positions as f64) as usize;
-        let edits = |copies: &Copies| copies.reads.iter().map(|read| read.edits.len()).sum();
-        let enough_edits = leading(samples, wanted / POSITIONS_AN_EDIT, edits);
-        let enough = leading(samples, wanted, positions).max(enough_edits);
-        &samples[..enough.min(leading(samples, self.symbols, Copies::size))]
-    }
+/// The first of `samples` that hold `symbols` between them, or all.
+fn first<'s, 'a>(samples: &'s [Sample<'a>], symbols: usize) -> &'s [Sample<'a>] {
+    &samples[..leading(samples, symbols, Copies::size)]
 }
 
 /// How many of `samples` it takes for their `size` to reach `enough`.

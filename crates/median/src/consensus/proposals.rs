@@ -254,6 +254,11 @@ impl<'a> Votes<'a> {
     /// `growth` or be kept. `known` is in the order of its keys.
     pub fn spare(&self, signs: &[isize], growth: isize, known: &[Splice]) -> Vec<Splice> {
         let mut weak = self.edits(0.1 * self.enough..self.clear);
+        let is_new = |splice: &Splice| {
+            known
+                .binary_search_by_key(&splice.key(), Splice::key)
+                .is_err()
+        };
         weak.retain(|(splice, _)| signs.contains(&splice.growth()));
         weak.sort_by(|a, b| b.1.total_cmp(&a.1));
         // Every read may have got the length of a long run wrong, so these need no votes.
@@ -262,7 +267,11 @@ impl<'a> Votes<'a> {
         for &sign in signs {
             let count = SPARE + (sign * growth).max(0) as usize;
             let voted = weak.iter().map(|(splice, _)| *splice);
-            splices.extend(voted.filter(|splice| splice.growth() == sign).take(count));
+            splices.extend(
+                voted
+                    .filter(|splice| splice.growth() == sign && is_new(splice))
+                    .take(count),
+            );
             if sign > 0 || growth < 0 {
                 splices.extend(runs.iter().take(count).map(|&(_, start)| {
                     Splice::new(
@@ -281,11 +290,7 @@ impl<'a> Votes<'a> {
         }
         splices.sort_unstable_by_key(Splice::key);
         splices.dedup();
-        splices.retain(|splice| {
-            known
-                .binary_search_by_key(&splice.key(), Splice::key)
-                .is_err()
-        });
+        splices.retain(is_new);
         splices
     }
 }

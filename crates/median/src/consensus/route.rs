@@ -95,7 +95,7 @@ impl Route {
             .stretches()
             .enumerate()
             .map(|(track, stretch)| Leg {
-                lanes: track * band.reads..(track + 1) * band.reads,
+                lanes: band.tracks.lanes(track, band.reads),
                 rows: row(stretch.start)..row(stretch.end),
                 stretch,
             });

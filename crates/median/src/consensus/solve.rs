@@ -100,6 +100,9 @@ fn search(
     let tolerance = likelihood.tolerance(current.cost);
     let mut disappointments = 0;
     for _ in 0..MOST_STEPS {
+        if current.splices.iter().all(|splice| splice.delta >= 0.0) {
+            break;
+        }
         let best = current.choices(length).best();
         let Some(best) =
             best.filter(|best| best.delta < -tolerance && disappointments < DISAPPOINTMENTS)

@@ -46,7 +46,7 @@ impl Tables {
 
     /// How many symbols of a read the band holds. The rest were inserted in long stretches.
     pub fn kept(&self, read: usize) -> usize {
-        let lanes = self.band.lanes().skip(read).step_by(self.band.reads);
+        let lanes = self.route.legs.iter().map(|leg| leg.lanes.start + read);
         lanes.map(|lane| self.band.lengths[lane] as usize).sum()
     }
 
@@ -170,7 +170,7 @@ impl Tables {
     }
 
     fn spread(&self, traits: &Traits) -> Traits {
-        traits.spread(self.band.reads, self.band.tracks.count)
+        traits.spread(self.band.reads, self.band.tracks)
     }
 
     fn start(&self) -> Column {

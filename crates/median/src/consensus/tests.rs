@@ -224,7 +224,15 @@ fn costs_and_splices_match_the_textbook_at_every_level() {
 fn tracks_and_kept_scores_match_the_textbook_at_every_level() {
     let rng = &mut Rng::seed_from_u64(6);
     let (mut counts, mut crossing) = ([0; TRACKS + 1], 0);
-    for (length, count) in [(45, 8), (64, 5), (65, 3), (90, 2), (100, 3), (130, 4)] {
+    for (length, count) in [
+        (45, 8),
+        (50, 6),
+        (64, 5),
+        (65, 3),
+        (90, 2),
+        (100, 3),
+        (130, 4),
+    ] {
         let (channel, copies) = (channel(rng, 4), copies(rng, 4, length, count));
         let (view, median) = (view(&channel), &copies.median);
         let tracks = Tracks::new(&copies.reads, median);
@@ -426,5 +434,25 @@ fn choices_match_enumeration() {
                 );
             }
         }
+    }
+}
+
+#[test]
+fn tracks_follow_candidates_far_from_the_median() {
+    let rng = &mut Rng::seed_from_u64(8);
+    for round in 0..40 {
+        let (size, length) = ([4, 3, 20][round % 3], rng.random_range(40..120));
+        let source = string(rng, size, length);
+        let mut copy = |_| {
+            let mut copy = copy(rng, size, &source);
+            let (at, count) = (rng.random_range(0..=copy.len()), rng.random_range(0..9));
+            copy.splice(at..copy.len().min(at + round % 7), string(rng, size, count));
+            copy
+        };
+        let group: Vec<_> = (0..1 + round % 8).map(&mut copy).collect();
+        let wanted = rng.random_range(length / 2..3 * length / 2);
+        let found = (super::Options::new().length(wanted).consensus(&group, None)).unwrap();
+        assert_eq!(found.value.len(), wanted);
+        assert!((0.0..=1.0).contains(&found.confidence), "{found:?}");
     }
 }

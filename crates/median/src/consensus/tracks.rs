@@ -61,6 +61,15 @@ impl Tracks {
         tracks
     }
 
+    /// The lanes that a track has for so many `reads`.
+    #[inline(always)]
+    pub fn lanes(&self, track: usize, reads: usize) -> Range<usize> {
+        // Spread out, fewer tracks lie across the halves that narrower vectors take.
+        let is_narrow = self.count * reads <= LANES / 2;
+        let first = track * if is_narrow { reads } else { LANES / self.count };
+        first..first + reads
+    }
+
     /// The rows of the median that each track has.
     pub fn stretches(&self) -> impl Iterator<Item = Range<usize>> {
         (0..self.count).map(|track| self.cuts[track]..self.cuts[track + 1])
