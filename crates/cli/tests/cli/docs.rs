@@ -8,6 +8,8 @@ use std::fs;
 use std::io::Read;
 use std::path::Path;
 
+use approx::relative_eq;
+
 use crate::support::{Folder, root, terminal};
 
 /// Each command on a page, with the lines below it.
@@ -50,13 +52,29 @@ fn run(folder: &Folder, command: &str) -> (String, bool) {
     )
 }
 
+/// Instruction sets round differently, which can change the last of a fraction's six digits.
+fn agrees(wanted: &str, word: &str) -> bool {
+    let fraction = |word: &str| word.parse::<f64>().ok().filter(|_| word.contains('.'));
+    match (fraction(wanted), fraction(word)) {
+        (Some(wanted), Some(found)) => relative_eq!(wanted, found, max_relative = 2e-5),
+        _ => wanted == word,
+    }
+}
+
 fn matches(expected: &[&str], found: &[&str]) -> bool {
     match (expected, found) {
         (["...", rest @ ..], _) => {
             (0..=found.len()).any(|skipped| matches(rest, &found[skipped..]))
         }
         ([wanted, rest @ ..], [line, more @ ..]) => {
-            wanted.split_whitespace().eq(line.split_whitespace()) && matches(rest, more)
+            let [wanted, words] =
+                [wanted, line].map(|line| Vec::from_iter(line.split_whitespace()));
+            wanted.len() == words.len()
+                && wanted
+                    .iter()
+                    .zip(words)
+                    .all(|(wanted, word)| agrees(wanted, word))
+                && matches(rest, more)
         }
         _ => expected.is_empty() && found.is_empty(),
     }
