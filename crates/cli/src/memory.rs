@@ -52,6 +52,8 @@ pub fn fit_to_cap() -> anyhow::Result<()> {
     {
         use rustix::process::{Resource, getrlimit};
         use std::env;
+        use std::ffi::OsStr;
+        use std::os::unix::ffi::OsStrExt;
         use std::os::unix::process::CommandExt;
 
         /// The program, and the amounts that are too small to be asked for.
@@ -71,10 +73,13 @@ pub fn fit_to_cap() -> anyhow::Result<()> {
         let arenas = env::var(ARENAS).ok().and_then(|count| count.parse().ok());
         if !arenas.is_some_and(|count| (1..=most).contains(&count))
             && let Ok(program) = env::current_exe()
+            // If the loader was run by name it is the program, and `args` lacks its arguments.
+            && let Ok(line) = std::fs::read("/proc/self/cmdline")
+            && let Some(line) = line.strip_suffix(b"\0")
         {
             // This returns only if it fails, and most work fits all the same.
             let _ = std::process::Command::new(program)
-                .args(env::args_os().skip(1))
+                .args(line.split(|&byte| byte == 0).skip(1).map(OsStr::from_bytes))
                 .env(ARENAS, most.to_string())
                 .exec();
         }

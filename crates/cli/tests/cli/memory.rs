@@ -25,6 +25,16 @@ fn a_cap_too_small_for_any_work() {
     check_refused(&Folder::new(), "ulimit -v 40000; \"$0\" distance a b");
 }
 
+#[cfg(target_env = "gnu")]
+#[test]
+fn the_command_starts_again_as_it_was_started() {
+    for loader in ["", "$(ldd \"$0\" | grep -o '/[^ ]*/ld[^ ]*' | tail -1)"] {
+        let script = format!("ulimit -v 400000; {loader} \"$0\" distance 'a b' '' >&2");
+        let (code, output) = shell(&Folder::new(), &script);
+        assert_eq!((code, &*output), (Some(0), "distance\n3\n"), "{loader}");
+    }
+}
+
 #[test]
 fn endless_strings() {
     for input in ["yes ACGTACGT", "cat /dev/zero"] {
