@@ -116,7 +116,9 @@ impl Count {
             let head = telling_head(cutoff - gap / 2)
                 .min(short.len() * 2 / 3)
                 .min(short::LONGEST);
-            if head >= telling_head(cutoff - gap)
+            // This sweep cannot be cancelled, so it must be brief.
+            if gap <= 1 << 16
+                && head >= telling_head(cutoff - gap)
                 && self.in_words(&short[..head], &long[..head + gap], alphabet_size) > cutoff
             {
                 return Ok(None);

@@ -211,4 +211,9 @@ fn long_calls_can_be_cancelled_midway() {
             assert!(matches!(error, Some(Error::Cancelled(_))));
         }
     }
+    // The cutoff leaves little more than the difference in length.
+    let (observer, long) = (Impatient(AtomicUsize::new(5)), "xy".repeat(1 << 20));
+    let run = Run::new().observer(&observer);
+    let found = edit_core::count_edits(&a[..600], &long, long.len() - 500, run);
+    assert!(matches!(found, Err(Error::Cancelled(_))), "{found:?}");
 }
