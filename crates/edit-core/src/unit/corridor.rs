@@ -10,7 +10,7 @@ use std::num::Wrapping;
 use std::slice::Iter;
 use std::str::Chars;
 
-use fearless_simd::{Simd, SimdBase, SimdMask, dispatch, u8x16, u8x64, u32x16};
+use fearless_simd::{Simd, SimdBase, SimdMask, dispatch, u8x16, u8x32, u8x64, u32x16};
 
 use super::letter::common_prefix;
 use super::myers::{Deltas, Horizontal, OneWord, step};
@@ -120,6 +120,7 @@ pub(super) fn of_ids(count: &Count, pair: Pair<Iter<'_, u32>>, run: Run<'_>) -> 
 pub(super) fn of_bytes(count: &Count, pair: Pair<Iter<'_, u8>>, run: Run<'_>) -> Found {
     dispatch!(run.simd_level().level(), simd => match count.cutoff {
         ..16 => sweep::<_, u8x16<_>, 1, _>(simd, count, pair, run),
+        16..32 => sweep::<_, u8x32<_>, 1, _>(simd, count, pair, run),
         _ => sweep::<_, u8x64<_>, 1, _>(simd, count, pair, run),
     })
 }

@@ -100,7 +100,7 @@ impl Count {
         let (gap, cutoff) = (long.len() - short.len(), self.cutoff);
         if cutoff <= corridor::WIDEST && (long.len() > 64 || cutoff < long.len() / 3) {
             // A wide corridor is slow to skip matches, so diagonals do better on sparse edits.
-            let is_sparse = cutoff >= 16 && short.len() > 50 * cutoff;
+            let is_sparse = cutoff >= 16 && short.len() > 25 * cutoff;
             let head = if is_sparse { 3 * cutoff } else { short.len() };
             let pair = Pair::new(
                 short[..head].iter(),

@@ -120,7 +120,10 @@ where
         true => total * (12 + edits) / tried,
         false => 2 * edits,
     };
-    let column_ns = 2.2 * (1 + edits / 64).pow(2) as f64;
+    let column_ns = match edits {
+        32..64 => 3.0,
+        _ => 2.2 * (1 + edits / 64).pow(2) as f64,
+    };
     let measuring = match edits {
         ..=TRIED_EDITS if are_related => (6 + 5 * edits * (edits + 1)) as f64,
         _ => 25.0 + column_ns * read.min(length) as f64,
@@ -145,7 +148,6 @@ struct Block {
 impl Block {
     fn new<A: Sequence>(edits: usize, sources: &[A], targets: usize) -> Self {
         let lengths: Vec<_> = sources.iter().map(A::length).collect();
-
         let bytes = sources.iter().map(stored_bytes).collect::<Option<Vec<_>>>();
         // A sieve takes as long to make as a few pairs take to measure.
         let sieve = bytes.filter(|_| targets > 8).and_then(|bytes| {

@@ -57,7 +57,8 @@ where
             false if length > 512 && sources.len() > 8 && are_costly_to_pack(targets) => {
                 length as f64 * (6.0 + length as f64 / 64.0)
             }
-            false => 30.0 + 1.5 * length as f64 + 2.5 * (bytes - length) as f64,
+            // A letter takes about 1 ns in memory that has been used, and 5 ns in fresh pages.
+            false => 30.0 + 2.25 * length as f64 + 2.5 * (bytes - length) as f64,
         };
         let sweeping = 0.002 * (length * longest.next_power_of_two().min(128)) as f64;
         let otherwise = reading / sources.len() as f64 + sweeping;

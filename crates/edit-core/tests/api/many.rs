@@ -5,6 +5,20 @@ use seq_batch::Observer;
 
 use crate::{random_table, rng, word};
 
+/// The work announced, and the work done.
+#[derive(Default)]
+struct Counter(AtomicU64, AtomicU64);
+
+impl Observer for Counter {
+    fn add_work(&self, units: u64) {
+        self.0.fetch_add(units, Relaxed);
+    }
+
+    fn advance(&self, units: u64) {
+        self.1.fetch_add(units, Relaxed);
+    }
+}
+
 #[test]
 fn no_strings_on_a_side_give_an_empty_matrix() {
     let (none, some): ([&str; 0], _) = ([], ["p", "qr", ""]);
@@ -39,19 +53,6 @@ fn a_source_may_bring_symbols_and_costs_of_its_own() {
 
 #[test]
 fn threads_change_nothing_and_progress_counts_every_pair() {
-    #[derive(Default)]
-    struct Counter(AtomicU64, AtomicU64);
-
-    impl Observer for Counter {
-        fn add_work(&self, units: u64) {
-            self.0.fetch_add(units, Relaxed);
-        }
-
-        fn advance(&self, units: u64) {
-            self.1.fetch_add(units, Relaxed);
-        }
-    }
-
     let mut rng = rng(2);
     let strings: Vec<_> = (0..150).map(|_| word(&mut rng, 150, 4)).collect();
     let tables = [true, false].map(|symmetric| random_table(&mut rng, symmetric));
@@ -69,6 +70,23 @@ fn threads_change_nothing_and_progress_counts_every_pair() {
         );
         let few = shared.distances(&strings[..9], &strings).unwrap();
         assert!(few.iter().eq(alone.iter().take(9 * 150)));
+    }
+}
+
+#[test]
+fn progress_counts_the_pairs_that_a_cutoff_rules_out() {
+    let mut rng = rng(4);
+    let lines: Vec<_> = (0..2_100).map(|_| word(&mut rng, 100, 4)).collect();
+    for (rows, columns) in [(1, 70), (3, 2_100), (2_100, 3), (70, 70)] {
+        for cutoff in [1.0, 40.0] {
+            let (counter, mut cells) = (Counter::default(), vec![0.0; rows * columns]);
+            Aligner::default()
+                .run(Run::new().observer(&counter))
+                .distances_into(&lines[..rows], &lines[..columns], cutoff, &mut cells)
+                .unwrap();
+            let totals = [counter.0.load(Relaxed), counter.1.load(Relaxed)];
+            assert_eq!(totals, [cells.len() as u64; 2], "{rows}, {cutoff}");
+        }
     }
 }
 
