@@ -258,23 +258,23 @@ impl<'a> View<'a> {
         let first = rows.len();
         rows.reserve(positions.len());
         dispatch!(level, simd => {
-                   // In a loop of their own, the look-ups need not wait for each other.
-                   for context in self.contexts(source, positions.clone()) {
-        let mut row = Row::IDLE;
-                       let base = &self.bases[usize::from(is_end(context))];
-                       let mut table = [Numbers::load(simd, &base[0]), Numbers::load(simd, &base[1])];
-                       self.channel.layers.apply(simd, context, &mut table);
-                       for (class, chances) in table.into_iter().zip(&mut row.chances) {
-                           // However extreme the factors, nothing may be impossible or infinite.
-                           class.within(1e-12, 1e12).store(chances);
-                       }
-                       rows.push(row);
-                   }
-                   for (row, at) in rows[first..].iter_mut().zip(positions) {
-                       let symbol = source.get(at).map_or(self.codes.len(), |&symbol| symbol as usize);
-                       self.finish(simd, row, &self.ranks[symbol]);
-                   }
-               });
+            // In a loop of their own, the look-ups need not wait for each other.
+            for context in self.contexts(source, positions.clone()) {
+                let mut row = Row::IDLE;
+                let base = &self.bases[usize::from(is_end(context))];
+                let mut table = [Numbers::load(simd, &base[0]), Numbers::load(simd, &base[1])];
+                self.channel.layers.apply(simd, context, &mut table);
+                for (class, chances) in table.into_iter().zip(&mut row.chances) {
+                    // However extreme the factors, nothing may be impossible or infinite.
+                    class.within(1e-12, 1e12).store(chances);
+                }
+                rows.push(row);
+            }
+            for (row, at) in rows[first..].iter_mut().zip(positions) {
+                let symbol = source.get(at).map_or(self.codes.len(), |&symbol| symbol as usize);
+                self.finish(simd, row, &self.ranks[symbol]);
+            }
+        });
     }
 
     /// Turns a product of factors into the row of a symbol with these `ranks`.

@@ -1,6 +1,7 @@
 //! One group, aligned to its median: the part of the work that needs no model.
 
 use std::borrow::Cow;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use edit_core::{Edit, Numbered, Run, Space, Unit};
@@ -15,6 +16,10 @@ use crate::{Error, search};
 const SAMPLE_SIZE: usize = 8;
 /// A few strings longer than this get a thorough median, which takes them a window at a time.
 const LONG: usize = 10_000;
+/// A copy may gain or lose a whole unit of a tandem repeat. The units looked for have these lengths.
+pub(super) const PERIODS: RangeInclusive<usize> = 3..=6;
+/// So many symbols that recur a period later are seldom chance.
+const RECURRING: usize = 8;
 /// One thread aligns about this many symbols at a time.
 const SYMBOLS_A_TASK: usize = 50_000;
 
@@ -99,14 +104,16 @@ impl Copies {
         let space = Numbered::new(&ids, &Unit)?;
         let mut problem = Problem::new(&space, strings, Some(weights), 0, run)?;
         problem.merge();
-        let mut lengths: Vec<usize> = problem.strings.iter().map(|string| string.len()).collect();
-        let (count, symbols) = (lengths.len(), lengths.iter().sum());
+        let (count, symbols) = (problem.strings.len(), problem.size());
         // The source is about as long as the middle string, however long a stray is.
-        let middle = *lengths.select_nth_unstable(count / 2).1;
-        let _memory = reserve(run, count, middle, symbols)?;
-        // The likelihood mends all that a thorough median would, but that can be the quicker.
-        let is_quick = count <= 2 || count <= SAMPLE_SIZE && middle > LONG;
-        let median = if is_quick {
+        let middle = *(problem.strings.clone())
+            .select_nth_unstable_by_key(count / 2, |string| string.len())
+            .1;
+        let _memory = reserve(run, count, middle.len(), symbols)?;
+        // The likelihood mends what a rough median gets wrong, except for a whole unit of a repeat.
+        let is_thorough =
+            count <= 2 || count <= SAMPLE_SIZE && (middle.len() > LONG || has_repeat(middle));
+        let median = if is_thorough {
             search::median(&problem, None)?.0
         } else {
             search::rough_median(&problem, SAMPLE_SIZE)?
@@ -159,4 +166,9 @@ impl Copies {
     pub fn size(&self) -> usize {
         self.reads.iter().map(|read| read.symbols.len()).sum()
     }
+}
+
+fn has_repeat(string: &[u32]) -> bool {
+    let windows = |start: usize| string[start.min(string.len())..].array_windows::<RECURRING>();
+    (PERIODS.into_iter()).any(|period| windows(0).zip(windows(period)).any(|(a, b)| a == b))
 }

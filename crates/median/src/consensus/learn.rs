@@ -72,8 +72,6 @@ const PRIOR_RATE: f64 = 0.06;
 const PRIOR_SYMBOLS: f64 = 30.0;
 /// A group must weigh more than this, without its strays: two copies do not say which erred.
 const FEWEST_COPIES: f64 = 2.5;
-/// A step of the search leans this many times as far as the drift of all copies.
-const LEAN: f64 = 2.0;
 /// An estimate is not searched again if each change was taken or left by this many nats.
 const SETTLED: f64 = 2.0;
 /// No group counts as more copies than this.
@@ -274,26 +272,26 @@ impl<'a> Student<'a> {
     ///
     /// Where copies tend to shrink, as in long runs, the estimates are too short, and so the
     /// shrinking is underrated, which keeps them short. To break that circle, the step leans
-    /// against the drift that the channel already shows, whichever way that goes.
+    /// against the drift that the channel already shows, whichever way that goes. Leaning any
+    /// further feeds on itself where the copies have no such habit.
     fn improve(&mut self, likelihood: &mut Likelihood<'_>) -> Result<(), Error> {
         let mut candidate = likelihood.candidate(&self.estimate)?;
         let copies = self.sample.copies.weight();
         for splice in &mut candidate.splices {
             let drift = likelihood.drift(splice.claim(&self.estimate));
-            splice.delta += LEAN * copies * drift * splice.growth().signum() as f64;
+            splice.delta += copies * drift * splice.growth().signum() as f64;
         }
         if let Some(best) = candidate.choices(self.length).best() {
             let is_clear = |splice: &Splice| {
-                splice.delta
-                    * if best.splices.contains(splice) {
-                        -1.0
+                let is_taken = best.splices.contains(splice);
+                SETTLED
+                    < if is_taken {
+                        -splice.delta
                     } else {
-                        1.0
+                        splice.delta
                     }
-                    > SETTLED
             };
             self.settled = candidate.splices.iter().all(is_clear);
-
             self.estimate = best.string;
         }
         Ok(())

@@ -10,7 +10,7 @@ use seq_batch::{Corpus, SimdLevel};
 
 use super::batch::Workspace;
 use super::channel::{Channel, Context, EDGE, View, Window};
-use super::copies::Copies;
+use super::copies::{Copies, Read};
 use super::layers::Layer;
 use super::likelihood::{Likelihood, noise};
 use super::row::{
@@ -268,6 +268,21 @@ fn tracks_and_kept_scores_match_the_textbook_at_every_level() {
         !counts[2..].contains(&0) && crossing > 0,
         "{counts:?} {crossing}"
     );
+}
+
+#[test]
+fn no_cut_falls_in_a_tandem_repeat() {
+    let rng = &mut Rng::seed_from_u64(9);
+    for period in 1..=6 {
+        let reads = [Read {
+            symbols: [].into(),
+            weight: 1.0,
+            edits: [].into(),
+        }];
+        let repeat: Vec<u32> = (0..period).cycle().take(80).collect();
+        assert_eq!(Tracks::new(&reads, &repeat).count, 1, "{period}");
+        assert_eq!(Tracks::new(&reads, &string(rng, 6, 80)).count, TRACKS);
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@
 use std::ops::Range;
 
 use super::band::LANES;
-use super::copies::Read;
+use super::copies::{PERIODS, Read};
 
 /// Each track adds to the cost of a step, so more than this gain little.
 pub(super) const TRACKS: usize = 4;
@@ -49,7 +49,7 @@ impl Tracks {
                 let merit = |at: usize| {
                     let clear = clearance(median, &edited, at);
                     let merit = CLEARANCE_WORTH * clear + reach - at.abs_diff(even);
-                    (clear >= LEAST_CLEAR).then_some((merit, at))
+                    (clear >= LEAST_CLEAR && !recurs(median, at)).then_some((merit, at))
                 };
                 if let Some((_, at)) = (even - reach..=even + reach).filter_map(merit).max() {
                     tracks.cuts[tracks.count] = at;
@@ -76,7 +76,8 @@ impl Tracks {
     }
 }
 
-/// How many symbols on each side of the cut before `at` are not `edited`; 0 beside a repeat.
+/// How many symbols on each side of the cut before `at` are not `edited`; 0 in a repeat of one or
+/// two symbols.
 #[inline]
 fn clearance(median: &[u32], edited: &[bool], at: usize) -> usize {
     // Nothing here can be predicted, so there is no branch.
@@ -87,4 +88,11 @@ fn clearance(median: &[u32], edited: &[bool], at: usize) -> usize {
         usize::from(is_clear)
     });
     clear.sum()
+}
+
+/// Whether the two symbols on each side of the cut before `at` are also a period away.
+fn recurs(median: &[u32], at: usize) -> bool {
+    let around = |at: usize| median[at - 2..].first_chunk::<4>();
+    (PERIODS.into_iter())
+        .any(|period| around(at - period) == around(at) || around(at + period) == around(at))
 }

@@ -50,6 +50,21 @@ impl Lab {
         copy
     }
 
+    /// Random errors, and the later symbols of a run are lost a little more often.
+    fn even_copy(&mut self, source: &[u16]) -> Vec<u16> {
+        let mut copy = Vec::new();
+        for (index, &symbol) in source.iter().enumerate() {
+            match self.rng.random_range(0..50) {
+                0 => copy.extend(self.source(1)),
+                1 => copy.extend(self.source(1).into_iter().chain([symbol])),
+                2 => {}
+                3..6 if source[..index].ends_with(&[symbol]) => {}
+                _ => copy.push(symbol),
+            }
+        }
+        copy
+    }
+
     fn group(&mut self, length: usize, copies: usize) -> (Vec<u16>, Strings) {
         let source = self.source(length);
         let copies = (0..copies).map(|_| self.copy(&source)).collect();
@@ -115,6 +130,42 @@ fn a_learned_channel_beats_the_median_and_knows_when_it_is_right() {
             );
         }
     }
+}
+
+#[test]
+fn long_runs_that_copies_seldom_shorten_do_not_lead_learning_astray() {
+    let mut lab = Lab::new(4);
+    let group = |_| {
+        let mut source = Vec::new();
+        while source.len() < 100 {
+            let length = [1, 1, 1, 1, 2, 3, 5, 9, 14][lab.rng.random_range(0..9)];
+            source.extend(lab.source(1).repeat(length));
+        }
+        let copies = (0..5).map(|_| lab.even_copy(&source)).collect();
+        (source, copies)
+    };
+    let (sources, groups): (Strings, Vec<Strings>) = (0..300).map(group).unzip();
+    let found = all(Options::new(), &groups);
+    let distance = |(found, source): (&Consensus<Vec<u16>>, &Vec<u16>)| {
+        edit_core::distance(&found.value, source)
+    };
+    let errors: usize = found.iter().zip(&sources).map(distance).sum();
+    assert!(errors < 2_750, "{errors}");
+}
+
+#[test]
+fn a_few_copies_outvote_the_loss_of_units_of_a_tandem_repeat() {
+    let copies = [
+        "GGTGTGGTGGTGGTGGTGGGTACAACAGTAGTAG",
+        "GGTGGTGGTGTGGTGGTGGTTTACAACAGTAGAG",
+        "GGTGGTGGTGGTGGTGGTGGTGTACAACAGTAGTA",
+        "GGTGGTGGTGGTTGGTGGTGTACAACAGTAGTAG",
+        "GGTGGTGGTGGTGGTGTACAACAGTAGAG",
+    ];
+    assert_eq!(
+        consensus(&copies).unwrap().value,
+        "GGT".repeat(7) + "GTACAACAGTAGTAG"
+    );
 }
 
 #[test]
@@ -260,7 +311,8 @@ fn a_heavy_string_keeps_its_say_in_a_thinned_group() {
 #[test]
 fn threads_do_not_change_a_huge_group() {
     let mut lab = Lab::new(4);
-    let (source, mut group) = lab.group(300, 1500);
+    // So many are also sorted across threads.
+    let (source, mut group) = lab.group(300, 2100);
     group.insert(700, lab.source(300));
     let [one, two] = [1, 2].map(|threads| {
         let options = Options::new().run(Run::new().threads(threads));
