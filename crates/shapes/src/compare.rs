@@ -89,6 +89,13 @@ impl<'a> Comparer<'a> {
         self.summarise(&[reference], strings, |_, fits| fits[0])
     }
 
+    /// The fit of `string` to `reference` in a given `pose`, summed in double precision.
+    pub fn exact_fit(&self, reference: &[Step], string: &[Step], pose: Pose) -> Result<Fit, Error> {
+        let distance =
+            Modelled::new(&self.costs).distance(reference, &pose.apply(string), self.run)?;
+        Ok(Fit { pose, distance })
+    }
+
     /// For each of `strings`, its fits to the `references` at the positions in its list.
     pub fn listed_fits(
         &self,
@@ -135,13 +142,15 @@ impl<'a> Comparer<'a> {
         Ok(best.1)
     }
 
-    /// The position of the string with the least weighted sum of distances to all of `strings`.
+    /// The position of the string with the least weighted sum of distances to all of `strings`,
+    /// of those that have weight.
     pub fn most_central(
         &self,
         strings: &[&[Step]],
         weights: Option<&[f64]>,
     ) -> Result<usize, Error> {
-        let weight = |index: usize| weights.map_or(Some(&1.0), |weights| weights.get(index));
+        let weight =
+            |index: usize| weights.map_or(1.0, |weights| *weights.get(index).unwrap_or(&0.0));
         // Each part is measured to itself and to the strings after it.
         let firsts = (0..strings.len()).step_by(LANES);
         let parts = self.run.map(firsts.clone(), |first| {
@@ -153,16 +162,18 @@ impl<'a> Comparer<'a> {
             let rows = distances.chunks(LANES.min(strings.len() - first));
             for (later, row) in (first..).zip(rows) {
                 for (earlier, distance) in (first..later).zip(row) {
-                    sods[earlier] += weight(later).unwrap_or(&0.0) * distance;
-                    sods[later] += weight(earlier).unwrap_or(&0.0) * distance;
+                    sods[earlier] += weight(later) * distance;
+                    sods[later] += weight(earlier) * distance;
                 }
             }
         }
-        let central = (0..sods.len()).min_by(|&a, &b| sods[a].total_cmp(&sods[b]));
+        let weighty = (0..sods.len()).filter(|&index| weight(index) > 0.0);
+        let central = weighty.min_by(|&a, &b| sods[a].total_cmp(&sods[b]));
         Ok(central.unwrap_or(0))
     }
 
-    /// For each of `references` in turn, its distance to each of `strings`, to about six digits.
+    /// For each of `references` in turn, its distance to each of `strings`, perhaps summed in
+    /// single precision.
     fn distances(&self, references: &[&[Step]], strings: &[Posed<'_>]) -> Result<Vec<f64>, Error> {
         if self.costs.is_euclidean() {
             let distances = lanes::distances(&self.costs, references, strings, self.run)?;
@@ -281,6 +292,15 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     use super::*;
+
+    #[test]
+    fn a_string_without_weight_is_not_the_most_central() {
+        let comparer = Comparer::new(Model::default(), Run::new()).unwrap();
+        let strings = [[1.0, 1.0], [1.1, 1.0], [0.95, 1.1], [0.95, 0.9]].map(|to| [Step::new(to)]);
+        let central = |weights| comparer.most_central(&slices(&strings), weights).unwrap();
+        assert_eq!(central(None), 0);
+        assert_eq!(central(Some(&[0.0, 1.1, 1.0, 1.0])), 1);
+    }
 
     #[test]
     fn the_most_central_string_is_the_set_median() {

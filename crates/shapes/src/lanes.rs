@@ -1,8 +1,8 @@
 //! Distances from a few strings to many, with a string in each lane.
 //!
 //! This is Wagner and Fischer's table with Euclidean costs priced as it goes, in single precision.
-//! That is several times as fast as the exact table, and good to about six digits. Every
-//! instruction set gives the same bits, and so does swapping the two strings.
+//! That is several times as fast as the exact table, and good to about six digits, or four for the
+//! longest strings. Every instruction set gives the same bits, and so does swapping the two strings.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x16};

@@ -2,7 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use edit_core::{Modelled, Space};
 use median::DynamicMedian;
 
 use crate::compare::{Comparer, posed, slices, sod};
@@ -90,7 +89,7 @@ impl<'a> Options<'a> {
             true => comparer.fits(a, &[b])?[0].pose,
             false => Pose::AS_DRAWN,
         };
-        Ok(Modelled::new(&comparer.costs).distance(a, &pose.apply(b), comparer.run)?)
+        Ok(comparer.exact_fit(a, b, pose)?.distance)
     }
 
     /// The median of `drawings`, each with a weight or all with weight 1.
@@ -130,9 +129,15 @@ impl<'a> Options<'a> {
             if reposed >= best.sod * (1.0 - POSE_TOLERANCE) {
                 break;
             }
-            (poses, best.sod) = (fits.iter().map(|fit| fit.pose).collect(), reposed);
+            poses = fits.iter().map(|fit| fit.pose).collect();
             let (next, next_member) = solve(&poses)?;
-            if next.sod >= best.sod {
+            if next.sod >= reposed {
+                let exact = comparer
+                    .run
+                    .map(strings.iter().zip(&poses), |(string, &pose)| {
+                        comparer.exact_fit(&best.value, string, pose)
+                    })?;
+                best.sod = sod(&exact, weights);
                 break;
             }
             (best, member) = (next, next_member);

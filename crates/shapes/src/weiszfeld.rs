@@ -18,7 +18,7 @@ const WEIGHT: usize = SHARE + 1;
 type Block = [[f32; LANES]; WEIGHT + 1];
 type Offset = [f32; WEIGHT];
 
-/// The median of weighted steps, unless they weigh nothing.
+/// The median of weighted steps, unless they weigh nothing or their distances overflow.
 pub(crate) fn median(costs: &Costs, steps: &[(&Step, f64)]) -> Option<Step> {
     let heaviest = steps.iter().fold(0.0, |most, step| step.1.max(most));
     let origin = numbers(steps.first().filter(|_| heaviest > 0.0)?.0);
@@ -36,7 +36,7 @@ pub(crate) fn median(costs: &Costs, steps: &[(&Step, f64)]) -> Option<Step> {
         for _ in 0..=ROUNDS {
             centre = Some(mean(simd, costs, &blocks, centre.as_ref()));
         }
-        centre
+        centre.filter(|centre| centre.iter().all(|number| number.is_finite()))
     })?;
     let features = std::array::from_fn(|k| origin[k] + offset[k]);
     let mut median = Step::from_features(features, origin[SHARE] + offset[SHARE]);
@@ -108,6 +108,13 @@ mod tests {
         (0..ROUNDS).fold(mean(&|_| 1.0), |centre, _| {
             mean(&|step| 1.0 / (costs.apart(step, &centre) + 1e-3))
         })
+    }
+
+    #[test]
+    fn steps_too_far_apart_have_no_median() {
+        let [a, b] = [1e30, -1e30].map(|x| Step::new([x, 0.0]));
+        let costs = Model::default().costs().unwrap();
+        assert_eq!(median(&costs, &[(&a, 1.0), (&b, 1.0)]), None);
     }
 
     #[test]

@@ -50,6 +50,35 @@ fn six_of_ten_decide_the_median_and_the_sod_is_exact() {
 }
 
 #[test]
+fn the_sod_is_exact_after_fresh_poses() {
+    let rng = &mut rng();
+    let model = Model {
+        any_direction: true,
+        ..Model::default()
+    };
+    let (options, costs) = (Options::new().model(model), model.costs().unwrap());
+    let mut checked = 0;
+    for method in METHODS.into_iter().cycle().take(30) {
+        let drawings = [(); 10].map(|()| scribble(rng));
+        let median = options.method(method).median(&drawings, None).unwrap();
+        let least = |drawing| {
+            let mut steps = model.encode(drawing).unwrap();
+            let forward = oracle::distance(&median.steps, &steps, &costs);
+            steps.reverse();
+            steps
+                .iter_mut()
+                .for_each(|step| step.vector = step.vector.map(|x| -x));
+            forward.min(oracle::distance(&median.steps, &steps, &costs))
+        };
+        // A gap wider than rounding is that of a pose which was not worth changing.
+        let gap = (median.sod / drawings.iter().map(least).sum::<f64>() - 1.0).abs();
+        assert!(!(1e-12..1e-6).contains(&gap), "{gap}");
+        checked += usize::from(gap < 1e-12);
+    }
+    assert!(checked > 10);
+}
+
+#[test]
 fn weights_count() {
     let rng = &mut rng();
     let drawings = [(); 3].map(|()| scribble(rng));
