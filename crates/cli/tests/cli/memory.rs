@@ -66,6 +66,18 @@ fn a_long_median() {
 }
 
 #[test]
+fn a_median_far_longer_than_its_strings() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+    let mut letter = |_| rng.random_range('\u{4e00}'..'\u{5200}');
+    // The first shows at once, and the second only in the votes of its many tied alignments.
+    for (count, length, median) in [(2_000, 3, 9_000), (40, 1_000, 5_000)] {
+        let line = |_| String::from_iter((0..length).map(&mut letter)) + "\n";
+        let folder = Folder::with("in.txt", (0..count).map(line).collect::<String>());
+        check_refused(&folder, &format!("\"$0\" median in.txt --length {median}"));
+    }
+}
+
+#[test]
 fn an_exact_median() {
     // Long strings run short on the pairs' tables, and many on the points of the search.
     for (count, length) in [(4, 1_600), (7, 40)] {

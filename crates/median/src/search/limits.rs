@@ -40,17 +40,26 @@ pub(super) fn check_memory(bytes: usize) -> Result<(), Error> {
     }
 }
 
-pub(super) fn reserve<P: Searchable>(problem: &Problem<'_, P>) -> Result<Reservation, Error> {
-    let bytes = search_bytes(problem);
+pub(super) fn reserve<P: Searchable>(
+    problem: &Problem<'_, P>,
+    length: Option<usize>,
+) -> Result<Reservation, Error> {
+    let bytes = search_bytes(problem, length);
     let reservation = problem.run.reserve(bytes)?;
     reservation.ok_or_else(|| Error::no_memory("the search", bytes))
 }
 
 /// The memory of a scorer and its tables.
-pub(super) fn search_bytes<P: Searchable>(problem: &Problem<'_, P>) -> usize {
-    let cells = problem.longest().saturating_pow(2);
+pub(super) fn search_bytes<P: Searchable>(
+    problem: &Problem<'_, P>,
+    length: Option<usize>,
+) -> usize {
+    let length = length.unwrap_or(0);
+    let cells = problem
+        .longest()
+        .saturating_mul(problem.longest().max(length));
     let tables = cells.saturating_mul(P::bytes_per_cell(problem));
-    P::scorer_bytes(problem) + shares(problem) * tables.min(BLOCK_BYTES)
+    P::scorer_bytes(problem, length) + shares(problem) * tables.min(BLOCK_BYTES)
 }
 
 fn shares<P: Space>(problem: &Problem<'_, P>) -> usize {
@@ -58,19 +67,26 @@ fn shares<P: Space>(problem: &Problem<'_, P>) -> usize {
 }
 
 /// The memory of a scorer that takes so many bytes for `each_string` and `each_symbol` in its packs,
-/// and, in each thread's share, `each_position` for each position of the candidate.
+/// and, in each thread's share, `each_position` for each position of a candidate of at least `length`.
 pub(super) fn bytes_for<P: Space>(
     problem: &Problem<'_, P>,
-    each_string: usize,
-    each_symbol: usize,
-    each_position: usize,
+    length: usize,
+    [each_string, each_symbol, each_position]: [usize; 3],
 ) -> usize {
     let longest = problem.longest();
     let packs = (problem.size() + LANES * longest) * each_symbol;
-    packs + problem.strings.len() * each_string + shares(problem) * longest * each_position
+    let positions = shares(problem) * longest.max(length);
+    packs + problem.strings.len() * each_string + positions * each_position
 }
 
-/// The memory of the scorer that keeps each string's offer at each slot.
-pub(super) fn proposal_bytes<P: Space>(problem: &Problem<'_, P>) -> usize {
-    bytes_for(problem, 256, 72, 256)
+/// The same for a scorer that keeps what each string offers at each position, as one must for a large
+/// alphabet. A string that is shorter than the candidate makes no fewer offers.
+pub(super) fn offer_bytes<P: Space>(
+    problem: &Problem<'_, P>,
+    length: usize,
+    [each_string, each_offer]: [usize; 2],
+) -> usize {
+    let lacking = |string: &&[P::Symbol]| length.saturating_sub(string.len());
+    let offers: usize = problem.strings.iter().map(lacking).sum();
+    bytes_for(problem, length, [each_string, each_offer, 256]) + offers * each_offer
 }

@@ -52,7 +52,7 @@ pub(crate) fn median<P: Searchable>(
     {
         return found;
     }
-    check_memory(search_bytes(problem))?;
+    check_memory(search_bytes(problem, length))?;
     let count = problem.strings.len();
     if count > MOST_FOR_SET_MEDIAN
         && let Some(sample) = roulette::sample(problem, SAMPLE_SIZE, &mut problem.rng())
@@ -136,7 +136,7 @@ pub(crate) fn rough_median<P: Searchable>(
 ) -> Result<Vec<P::Symbol>, Error> {
     let many = roulette::sample(problem, SAMPLE_SIZE, &mut problem.rng());
     let problem = many.as_ref().unwrap_or(problem);
-    let _memory = reserve(problem)?;
+    let _memory = reserve(problem, None)?;
     let sample = roulette::sample(problem, sample_size, &mut problem.rng());
     let sample = sample.as_ref().unwrap_or(problem);
     let start = sample.strings[set::median(sample)?.0].to_vec();
@@ -153,7 +153,7 @@ fn search<P: Searchable>(
     floor: Option<f64>,
     expected: f64,
 ) -> Found<P::Symbol> {
-    let _memory = reserve(problem)?;
+    let _memory = reserve(problem, length)?;
     let mut scorer = P::scorer(problem, length.is_some());
     let has_plateaus = scorer.negligible_gain().is_none();
     let mut descent = Descent::new(&mut *scorer, length);

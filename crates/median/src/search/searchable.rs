@@ -2,7 +2,7 @@
 
 use edit_core::{Modelled, Numbered};
 
-use super::limits::{bytes_for, proposal_bytes};
+use super::limits::{bytes_for, offer_bytes};
 use super::unit::{SmallProblem, UnitScorer};
 use super::weighted::{EverySymbolScorer, ProposalScorer};
 use super::{Scorer, windows};
@@ -13,6 +13,8 @@ use crate::set;
 /// A cell has a lane for each string of a pack: three bits each, or a cost and a price.
 const UNIT_CELL_BYTES: usize = 3;
 const WEIGHTED_CELL_BYTES: usize = 128;
+/// What the scorer by proposals takes for a string, and for each of its offers.
+const PROPOSAL_BYTES: [usize; 2] = [256, 72];
 
 /// A space that has a scorer.
 pub(crate) trait Searchable: Kind {
@@ -22,9 +24,9 @@ pub(crate) trait Searchable: Kind {
         fixed_length: bool,
     ) -> Box<dyn Scorer<Self::Symbol> + 'a>;
 
-    /// About the memory that the scorer takes, but for its tables.
-    fn scorer_bytes(problem: &Problem<'_, Self>) -> usize {
-        proposal_bytes(problem)
+    /// About the memory that the scorer takes, but for its tables, if candidates reach `length`.
+    fn scorer_bytes(problem: &Problem<'_, Self>, length: usize) -> usize {
+        offer_bytes(problem, length, PROPOSAL_BYTES)
     }
 
     /// The most memory that one cell of a pack's table takes.
@@ -62,20 +64,21 @@ impl Searchable for Numbered<'_> {
         }
     }
 
-    fn scorer_bytes(problem: &Problem<'_, Self>) -> usize {
+    fn scorer_bytes(problem: &Problem<'_, Self>, length: usize) -> usize {
         let symbols = problem.space.alphabet_size();
         match problem.unit_scale() {
             Some(_) if UnitScorer::tests_each_symbol(problem) => bytes_for(
                 problem,
-                96 + 16 * symbols,
-                1 + symbols / 4,
-                16 * (symbols + 4),
+                length,
+                [96 + 16 * symbols, 1 + symbols / 4, 16 * (symbols + 4)],
             ),
-            Some(_) => bytes_for(problem, 512, 96, 256),
-            None if EverySymbolScorer::suits(problem) => {
-                bytes_for(problem, 128, 8 * (symbols + 3), 16 * (symbols + 16))
-            }
-            None => proposal_bytes(problem),
+            Some(_) => offer_bytes(problem, length, [512, 96]),
+            None if EverySymbolScorer::suits(problem) => bytes_for(
+                problem,
+                length,
+                [128, 8 * (symbols + 3), 16 * (symbols + 16)],
+            ),
+            None => offer_bytes(problem, length, PROPOSAL_BYTES),
         }
     }
 

@@ -338,6 +338,10 @@ impl<K: Send, W: Send> Shares<K, W> {
         sum
     }
 
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn packs(&self) -> impl Iterator<Item = &K> {
         self.0.iter().flat_map(|share| &share.packs)
     }

@@ -49,6 +49,11 @@ impl Tally {
         &mut self.votes[slot]
     }
 
+    /// The memory that the votes so far take.
+    pub fn vote_bytes(&self) -> usize {
+        self.votes.iter().map(|votes| size_of_val(&votes[..])).sum()
+    }
+
     /// Adds in another tally of the same candidate.
     pub fn absorb(&mut self, other: &mut Self) {
         for (sum, gain) in self.gains.iter_mut().zip(&other.gains) {

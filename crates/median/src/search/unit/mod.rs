@@ -21,6 +21,7 @@ use fearless_simd::dispatch;
 use self::masks::Masks;
 use self::passes::{Passes, Workspace};
 pub(super) use self::swarm::SmallProblem;
+use super::check_memory;
 use super::neighbourhood::{Scored, Scorer};
 use super::sweep::{Limits, Pack, Shares, sweep};
 use super::tally::Gauge;
@@ -105,9 +106,13 @@ impl Scorer<u32> for UnitScorer<'_> {
             0
         };
         let reset = |workspace: &mut Workspace| workspace.tally.reset(candidate.len(), columns);
+        let shares = self.shares.count();
         let sod = self.shares.sum(run, reset, |masked, workspace| {
             let mut passes = Passes::new(masked, candidate, workspace, run.simd_level());
             let distances = sweep(&mut passes, &masked.pack, candidate.len(), LIMITS, run)?;
+            // Where many alignments tie, a string votes for many symbols, which no estimate foresees.
+            // Every share may gather as many, in lists that double and are then merged.
+            check_memory(2 * shares * workspace.tally.vote_bytes())?;
             Ok(masked.pack.record(distances))
         })?;
         scored.cost = self.gauge.scale * sod;
