@@ -52,14 +52,6 @@ pub enum Error {
 }
 
 impl Error {
-    /// Says that `work` needs `bytes` that the system will not give.
-    pub(crate) fn no_memory(work: &str, bytes: usize) -> Self {
-        Self::Limit(format!(
-            "{work} would pass the memory limit, at {} MiB more; give fewer or shorter strings",
-            bytes >> 20
-        ))
-    }
-
     /// Says which of many groups failed.
     pub(crate) fn in_group(self, index: usize) -> Self {
         match self {

@@ -21,6 +21,7 @@ mod greedy;
 mod jiang;
 mod kind;
 mod mean;
+mod memory;
 mod method;
 mod options;
 mod problem;

@@ -23,6 +23,16 @@ pub struct Median<S> {
 }
 
 impl<S> Median<S> {
+    /// A result for which no lower bound was sought.
+    fn unbounded(value: S, sod: f64) -> Self {
+        Self {
+            value,
+            sod,
+            lower_bound: None,
+            optimal: sod == 0.0,
+        }
+    }
+
     /// The same result with its string converted.
     pub fn map<U>(self, convert: impl FnOnce(S) -> U) -> Median<U> {
         Median {
@@ -171,21 +181,12 @@ impl<'a, T: Clone + PartialEq + Send + Sync> Options<'a, T> {
         strings: &[S],
         weights: Option<&[f64]>,
     ) -> Result<Median<Vec<T>>, Error> {
-        let (
-            space,
-            Settings {
-                seed, run, length, ..
-            },
-        ) = (Modelled::new(self.costs), self.settings);
+        let space = Modelled::new(self.costs);
+        let Settings { seed, run, .. } = self.settings;
         let strings = strings.iter().map(AsRef::as_ref).collect();
         let problem = Problem::new(&space, strings, weights, seed, run.quiet())?;
-        let (value, sod) = search::improve(&problem, start.to_vec(), length)?;
-        Ok(Median {
-            value,
-            sod: finite(sod)?,
-            lower_bound: None,
-            optimal: sod == 0.0,
-        })
+        let (value, sod) = search::improve(&problem, start.to_vec(), self.settings.length)?;
+        Ok(Median::unbounded(value, finite(sod)?))
     }
 }
 
@@ -213,12 +214,8 @@ impl<T: Symbol + Ord> Options<'_, T> {
             && let Some((string, sod)) = among::median(strings, method)
         {
             run.check()?;
-            return Ok(Median {
-                value: string.symbols().into_owned().into_iter().collect(),
-                sod: sod as f64,
-                lower_bound: None,
-                optimal: sod == 0,
-            });
+            let value = string.symbols().into_owned().into_iter().collect();
+            return Ok(Median::unbounded(value, sod as f64));
         }
         let (alphabet, corpus) = number(strings, self.costs)?;
         let space = Numbered::new(alphabet.symbols(), self.costs)?;

@@ -26,7 +26,7 @@ use self::pairs::{Bounds, Pairs};
 use self::points::Points;
 use crate::grain::TOLERANCE;
 use crate::problem::{Found, Problem, finite};
-use crate::{Error, bound, search};
+use crate::{Error, bound, memory, search};
 
 /// The most distinct strings.
 const MOST_STRINGS: usize = 200;
@@ -83,7 +83,7 @@ pub(crate) fn median(problem: &Problem<'_, Numbered<'_>>) -> Found<u32> {
     }
     check_cells(cells, MOST_STORED_CELLS)?;
     let bytes = size_of::<f64>() * (cells as usize + Pairs::symbol_cells(problem));
-    let _memory = (problem.run.reserve(bytes)?).ok_or_else(|| Error::no_memory(WORK, bytes))?;
+    let _memory = memory::reserve(WORK, bytes, problem.run)?;
     let pairs = Pairs::new(problem)?;
     // A better string is better by a whole grain, give or take the rounding of a long sum.
     let ceiling = known.1 - (bound::sod_grain(problem) - 1e3 * margin).max(margin);
@@ -261,9 +261,7 @@ impl Search<'_, '_> {
         if 2 * self.visits.len().max(self.queue.len()) > self.room {
             self.room *= 2;
             let bytes = self.room * (POINT_BYTES + size_of_val(&self.here[..]));
-            if !seq_batch::fits_in_memory(bytes) {
-                return Err(Error::no_memory(WORK, bytes));
-            }
+            memory::check(WORK, bytes)?;
         }
         Ok(())
     }

@@ -32,9 +32,9 @@ use edit_core::Numbered;
 use self::ballot::Ballot;
 use self::prices::Prices;
 use self::rows::{Cell, Rows};
-use crate::Error;
 use crate::grain::TOLERANCE;
 use crate::problem::{Found, Problem};
+use crate::{Error, memory};
 
 /// The most cells: the length of the longest string times the total length.
 const MOST_CELLS: f64 = 1e12;
@@ -75,10 +75,7 @@ fn grow<C: Cell>(
     ending: Ending,
 ) -> Result<Vec<u32>, Error> {
     let bytes = Rows::<C>::bytes(problem, prices);
-    let _memory = problem
-        .run
-        .reserve(bytes)?
-        .ok_or_else(|| Error::no_memory("the greedy median", bytes))?;
+    let _memory = memory::reserve("the greedy median", bytes, problem.run)?;
     let mut rows = Rows::<C>::new(&problem.strings, prices, problem.run);
     let mut ballot = Ballot::new(prices);
     let [cheapest_insert, cheapest_delete] = [&prices.insertions, &prices.deletions]

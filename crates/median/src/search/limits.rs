@@ -1,13 +1,14 @@
 //! What the search refuses: strings and lengths past a limit, and work that memory cannot hold.
 
 use edit_core::Space;
-use seq_batch::{Reservation, fits_in_memory};
+use seq_batch::Reservation;
 
 use super::Searchable;
 use super::sweep::{BLOCK_BYTES, LANES, MOST_SHARES};
-use crate::Error;
 use crate::problem::Problem;
+use crate::{Error, memory};
 
+const WORK: &str = "the search";
 /// The longest string that the search takes.
 const MOST_SYMBOLS: usize = 1_000_000;
 /// The longest length that can be asked for, unless the strings are more than half as long.
@@ -33,20 +34,14 @@ pub(super) fn check_limits<P: Space>(
 }
 
 pub(super) fn check_memory(bytes: usize) -> Result<(), Error> {
-    if fits_in_memory(bytes) {
-        Ok(())
-    } else {
-        Err(Error::no_memory("the search", bytes))
-    }
+    memory::check(WORK, bytes)
 }
 
 pub(super) fn reserve<P: Searchable>(
     problem: &Problem<'_, P>,
     length: Option<usize>,
 ) -> Result<Reservation, Error> {
-    let bytes = search_bytes(problem, length);
-    let reservation = problem.run.reserve(bytes)?;
-    reservation.ok_or_else(|| Error::no_memory("the search", bytes))
+    memory::reserve(WORK, search_bytes(problem, length), problem.run)
 }
 
 /// The memory of a scorer and its tables.

@@ -74,11 +74,9 @@ def median(
     Median(value='stringwise', sod=3.0, lower_bound=3.0, optimal=True)
     """
     # Checking the defaults would be much of the time for a few words.
-    options = None
-    if costs is None and length is None and threads is None and certify is False:
-        options = (
-            _PLAIN.get(method) if type(method) is str and type(seed) is int and not seed else None
-        )
+    is_plain = costs is None and length is None and threads is None and certify is False
+    is_plain = is_plain and type(seed) is int and seed == 0 and type(method) is str
+    options = _PLAIN.get(method) if is_plain else None
     if options is None:
         length, seed = optional_count("length", length), checked_seed(seed)
         options = _native.Medians(costs, control(threads), method, length, certify, seed)
